@@ -1,0 +1,1 @@
+"""Torch networks. No I/O."""

@@ -1,0 +1,1 @@
+"""Reads runs and turns them into pages, bundles and leaderboards. Never imports torch."""

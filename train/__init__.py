@@ -1,0 +1,1 @@
+"""Tasks, objectives, loops and evaluation. Writes run folders."""

@@ -1,0 +1,1 @@
+"""The Dash app around the report's pages. Never imports torch."""
