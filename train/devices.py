@@ -1,0 +1,22 @@
+"""Choosing the device, and making runs on it repeatable."""
+
+import os
+
+import torch
+
+from report.runs.errors import ReadoutError
+
+
+def use_device(name: str, threads: int) -> torch.device:
+    present = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
+    present += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if name == "auto":
+        name = "cuda" if "cuda" in present else "cpu"
+    if name not in present:
+        raise ReadoutError(f"--device {name}: no such device here; found: {', '.join(present)}")
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # saturated softmaxes and Adam's moments are full of them, and they are slow
+    if name != "cpu":
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+    return torch.device(name)

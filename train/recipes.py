@@ -1,0 +1,52 @@
+"""Recipes: a pydantic model holds the defaults, and a small YAML file says what differs."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+import assets
+from report.runs.errors import ReadoutError, invalid, nearest
+from report.runs.manifest import CONFIG, MANIFEST
+from report.runs.settings import read_settings
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+Recipe = TypeVar("Recipe", bound=Settings)
+
+
+def load_recipe(model: type[Recipe], kind: str, recipe: str, **overrides: Any) -> Recipe:
+    """The named recipe of this kind, or a YAML file, under the command line's overrides that are not None."""
+    named = {path.stem: path for path in sorted((assets.CONFIGS / kind).glob("*.yaml"))}
+    path = named.get(recipe, Path(recipe))
+    if not path.is_file():
+        raise ReadoutError(f"{recipe}: no such file or recipe{nearest(recipe, [*named])}. Recipes: {', '.join(named)}")
+    settings = read_settings(path) | {key: value for key, value in overrides.items() if value is not None}
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        for problem in error.errors():
+            if problem["type"] == "extra_forbidden":
+                schema = model.model_json_schema()
+                known = [
+                    key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", ())
+                ]
+                key = ".".join(map(str, problem["loc"]))
+                raise ReadoutError(
+                    f"{recipe}: unknown setting {key}{nearest(str(problem['loc'][-1]), known)}"
+                ) from None
+        raise invalid(recipe, error) from None
+
+
+def default_folder(kind: str, name: str) -> Path:
+    """results/KIND/NAME, for a recipe's name or a file's path."""
+    return Path("results", kind, Path(name).stem)
+
+
+def recipe_to_resume(folder: Path, recipe: str, resume: bool) -> str:
+    """`--resume` alone goes on with the settings that the run started with."""
+    started = (folder / MANIFEST).is_file() and (folder / CONFIG).is_file()
+    return str(folder / CONFIG) if resume and started and recipe == "default" else recipe

@@ -1,0 +1,118 @@
+"""What surrounds every training loop: the progress bar, the logs, checkpoints and stopping."""
+
+import io
+import math
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import BaseModel
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from report.runs.errors import ReadoutError, blaming
+from report.runs.manifest import CHECKPOINT, Kind
+from report.runs.writer import RunWriter, writing
+
+
+class Diverged(ReadoutError):
+    pass
+
+
+def check_finite(step: int, terms: Mapping[str, Any]) -> None:
+    for name, value in terms.items():
+        if isinstance(value, Mapping):
+            check_finite(step, {f"{name}.{key}": term for key, term in value.items()})
+        elif isinstance(value, float) and not math.isfinite(value):
+            raise Diverged(f"{name} became {value} at step {step}")
+
+
+class Session:
+    """One process's work on a run. Made by `training`."""
+
+    def __init__(self, writer: RunWriter, progress: Progress) -> None:
+        self.writer, self._progress = writer, progress
+        self._task = progress.add_task(writer.manifest.name, total=writer.manifest.steps)
+        self._live = Path("results", writer.manifest.kind, "live.log")
+        self._live.parent.mkdir(parents=True, exist_ok=True)
+        self._published = -math.inf
+
+    def advance(self, step: int) -> None:
+        """Move the bar. About once a second, tell run.json too, for the viewer."""
+        self._progress.update(self._task, completed=step)
+        if time.monotonic() - self._published > 1 or step == self.writer.manifest.steps:
+            self.writer.update(step=step)
+            self._published = time.monotonic()
+
+    def log(self, step: int, terms: Mapping[str, Any]) -> None:
+        """One line of metrics.jsonl and of live.log. A term that is not finite ends the run."""
+        check_finite(step, terms)
+        self.writer.log({"step": step, **terms})
+        shown = "  ".join(f"{name} {value:.4g}" for name, value in terms.items() if isinstance(value, float))
+        self.note(f"{step}/{self.writer.manifest.steps}  {shown}")
+        self.advance(step)
+
+    def note(self, text: str) -> None:
+        with self._live.open("a", encoding="utf-8") as file:
+            file.write(f"{time.strftime('%F %T')}  {self.writer.manifest.name}  {text}\n")
+
+    def phase(self, text: str) -> None:
+        """Say what is going on while the bar stands still."""
+        self._progress.update(self._task, description=f"{self.writer.manifest.name}: {text}")
+        self.note(text)
+
+    def save_torch(self, name: str, content: Mapping[str, Any]) -> None:
+        buffer = io.BytesIO()  # torch hides a full disk behind an error of its own
+        torch.save(dict(content), buffer)
+        with self.writer.file(name) as file:
+            file.write(buffer.getbuffer())
+
+    def checkpoint(self, step: int, state: Mapping[str, Any]) -> None:
+        """`state` is all that the loop needs to go on bit for bit: weights, optimisers and random generators."""
+        self.save_torch(CHECKPOINT, {"step": step, "state": dict(state)})
+
+    def restore(self) -> tuple[int, dict[str, Any] | None]:
+        """The last checkpoint's step and state (on the CPU), or (0, None). The log is cut back to that step."""
+        path = self.writer.folder / CHECKPOINT
+        saved = load_torch(path) if path.exists() else {"step": 0, "state": None}
+        self.writer.rewind_log(saved["step"])
+        self._progress.reset(self._task, completed=saved["step"])
+        return saved["step"], saved["state"]
+
+
+def load_torch(path: Path) -> dict[str, Any]:
+    with blaming(path, "not a file of plain weights", pickle.UnpicklingError, RuntimeError, EOFError):
+        return torch.load(path, map_location="cpu", weights_only=True)
+
+
+@contextmanager
+def training(
+    folder: Path, kind: Kind, config: BaseModel, *, steps: int, device: torch.device, resume: bool = False
+) -> Iterator[Session]:
+    """Take the folder and show progress. The run is complete when the block ends without an error."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with (
+            writing(folder, kind, config, device=str(device), threads=torch.get_num_threads(), resume=resume) as writer,
+            Progress(*columns, console=Console(stderr=True), refresh_per_second=2) as progress,
+        ):
+            writer.update(steps=steps)
+            session = Session(writer, progress)
+            session.note(f"started on {device}")
+            yield session
+        session.note(f"complete after {writer.seconds:.0f} s")
+    except Diverged as error:
+        raise Diverged(f"{folder}: {error}; the last good checkpoint is kept") from None
+    except KeyboardInterrupt:
+        again = "" if kind == "search" else " with --resume"
+        print(f"{folder}: interrupted. To go on, run the same command{again}.", file=sys.stderr)
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, before)
