@@ -3,6 +3,7 @@
 import typer
 
 from report.runs.errors import run_command
+from train.transition import commands as transition
 
 app = typer.Typer(
     help="Train the transition GAN and the loop detector.",
@@ -15,6 +16,9 @@ app = typer.Typer(
 @app.callback()
 def _commands() -> None:
     pass
+
+
+app.command()(transition.transition)
 
 
 def main() -> None:

@@ -1,0 +1,5 @@
+# Published: no encoder, and the joint critic alone.
+encoder: false
+critics: joint
+class_gain: 6
+context_gain: 2

@@ -1,0 +1,3 @@
+# Published: no encoder, and a critic for each block.
+encoder: false
+critics: separate

@@ -1,0 +1,3 @@
+# What `train transition` trains when no recipe is named: encoder_shared_state.
+encoder: true
+critics: shared

@@ -1,0 +1,1 @@
+"""Training, evaluating, verifying and auditing the transition GAN."""

@@ -1,0 +1,76 @@
+"""The networks that a config describes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from models.critics import Critics
+from models.encoder import Encoder
+from models.generators import Generators
+from models.layout import Layout
+from models.mlp import MLP
+from models.prior import Prior
+from models.transition import TransitionModel
+from report.scores.summary import Network, Scaler
+from train.transition.config import TransitionConfig
+
+
+@contextmanager
+def _seeded(config: TransitionConfig, part: str) -> Iterator[None]:
+    """Each part starts from its own seed, so recipes that share a part start from the same one."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(int(np.random.default_rng([config.seed, *part.encode()]).integers(2**32)))
+        yield
+
+
+def _tensors(scaler: Scaler) -> tuple[Tensor, Tensor]:
+    return torch.tensor(scaler.mean), torch.tensor(scaler.std)
+
+
+def count(module: nn.Module) -> int:
+    return sum(parameter.numel() for parameter in module.parameters())
+
+
+def build_model(config: TransitionConfig, layout: Layout, scaler: Scaler) -> TransitionModel:
+    gain = torch.tensor([config.context_gain] * layout.features + [config.class_gain] * layout.classes).float()
+    encoder = control = None
+    with _seeded(config, "prior"):
+        prior = Prior(config.centres, config.latent, config.sigma_scale)
+    with _seeded(config, "generators"):
+        generators = Generators(layout, config.latent, config.generator_width, gain)
+    if config.encoder:
+        with _seeded(config, "encoder"):
+            encoder = Encoder(layout, config.latent, config.encoder_width, gain, config.offset_bound)
+        if config.control:
+            with _seeded(config, "control"):
+                control = _matched(layout, count(encoder) + count(generators.heads[2]))
+    return TransitionModel(layout, *_tensors(scaler), prior, generators, encoder, control)
+
+
+def _matched(layout: Layout, parameters: int) -> MLP:
+    """A predictor with three hidden layers and about this many parameters."""
+    inputs = layout.given + layout.context
+    width = max(1, round(np.roots([2, inputs + layout.state + 3, layout.state - parameters]).max()))
+    return MLP(inputs, width, width, width, layout.state)
+
+
+def build_critics(config: TransitionConfig, layout: Layout, scaler: Scaler) -> Critics:
+    with _seeded(config, "critics"):
+        return Critics(layout, config.critics, config.joint_width, config.marginal_width, *_tensors(scaler))
+
+
+def describe(model: TransitionModel, critics: Critics) -> dict[str, Network]:
+    """Each network's layer widths and size, by its name in the summary."""
+    plain = {f"G{number}": head for number, head in enumerate(model.generators.heads, 1)}
+    plain |= {f"D_{role}": network for role, network in critics.networks.items()}
+    if model.control is not None:
+        plain["control"] = model.control
+    networks = {name: Network(widths=network.widths, parameters=count(network)) for name, network in plain.items()}
+    networks["prior"] = Network(widths=model.prior.table.shape, parameters=count(model.prior))
+    if model.encoder is not None:
+        widths = (*model.encoder.trunk.widths, model.encoder.query.out_features)
+        networks["E"] = Network(widths=widths, parameters=count(model.encoder))
+    return networks

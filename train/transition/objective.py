@@ -1,0 +1,88 @@
+"""The two losses of an update, with the terms that are logged."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import mse_loss, softplus
+
+from models.critics import Critics
+from models.transition import Noise, TransitionModel
+from train.transition.config import TransitionConfig
+
+Terms = dict[str, Tensor]
+
+
+class Batch(NamedTuple):
+    """Real standardised triples, their contexts, and the noise of one fake for each."""
+
+    real: Tensor
+    context: Tensor
+    noise: Noise
+
+
+@torch.no_grad()
+def critic_fakes(model: TransitionModel, batch: Batch) -> Tensor:
+    """Sampled triples; with an encoder, the second half are composed."""
+    centres = model.prior.centres()
+    fake = model.sample(batch.noise, batch.context, centres)
+    if model.encoder is not None:
+        half = slice(len(fake) // 2, None)
+        fake[half] = model.compose(fake[half], model.recode(fake[half], batch.context[half], centres))
+    return fake
+
+
+def critic_loss(
+    model: TransitionModel, critics: Critics, batch: Batch, config: TransitionConfig
+) -> tuple[Tensor, Terms]:
+    """The sum over roles of the pair loss and the cap penalty."""
+    rows, context = torch.cat([batch.real, critic_fakes(model, batch)]), batch.context.repeat(2, 1)
+    pairs, caps = {}, []
+    for role in critics.roles:
+        score, slope = critics.score_and_slope(role, rows, context)
+        real, fake = score.chunk(2)
+        pairs[f"d_terms.{role}"] = softplus(fake - real).mean()
+        caps.append((slope - config.cap).relu().square().mean())
+    penalty = torch.stack(caps).sum()
+    loss = sum(pairs.values(), penalty)
+    return loss, {**pairs, "penalty": penalty, "d_loss": loss}
+
+
+def adversarial(critics: Critics, batch: Batch, x: Tensor, y: Tensor | None) -> tuple[Tensor, Terms]:
+    """(A(x) + A(y)) / 2 with A = joint + mean(marginals), or A(x) alone; and each role's term on x."""
+    one = x, batch.context
+    both = one if y is None else (torch.cat([x, y]), batch.context.repeat(2, 1))
+    terms, weighted = {}, []
+    for role in critics.roles:
+        with torch.no_grad():
+            real = critics.score(role, batch.real, batch.context)
+        # y repeats x's state and action, so those two roles would only score the same rows twice.
+        fake = critics.score(role, *(one if role in ("state", "action") else both))
+        paths = softplus(real.T - fake.view(-1, len(x))).mean(1)
+        terms[f"g_terms.{role}"] = paths[0]
+        weighted.append(paths.mean() if role == "joint" else paths.mean() / 3)
+    return torch.stack(weighted).sum(), terms
+
+
+def generator_loss(
+    model: TransitionModel, critics: Critics, batch: Batch, config: TransitionConfig
+) -> tuple[Tensor, Terms]:
+    """The loss of G, E and the prior."""
+    real, context, given = batch.real, batch.context, model.layout.given
+    centres = model.prior.centres()
+    x, y = model.sample(batch.noise, context, centres), None
+    terms = {"spread": model.prior.spread()}
+    loss = terms["spread"]
+
+    if model.encoder is not None:
+        real_again, x_again = model.recode(torch.cat([real, x]), context.repeat(2, 1), centres).chunk(2)
+        y = model.compose(x, x_again)
+        terms["real_mse"] = mse_loss(real_again, real)
+        terms["synthetic_mse"] = mse_loss(x_again[:, :given], x[:, :given].detach())
+        loss = loss + config.real_weight * terms["real_mse"] + terms["synthetic_mse"]
+    if model.control is not None:
+        terms["control_mse"] = mse_loss(model.supervised(real, context), real[:, given:])
+        loss = loss + terms["control_mse"]
+
+    fooling, roles = adversarial(critics, batch, x, y)
+    return loss + fooling, {**terms, **roles, "g_loss": fooling}
