@@ -3,6 +3,7 @@
 import typer
 
 from report.runs.errors import run_command
+from train.detector import commands as detector
 from train.transition import commands as transition
 
 app = typer.Typer(
@@ -19,6 +20,8 @@ def _commands() -> None:
 
 
 app.command()(transition.transition)
+app.command()(detector.collect)
+app.command()(detector.detector)
 
 
 def main() -> None:

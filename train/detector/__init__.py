@@ -1,0 +1,1 @@
+"""Train the loop detector, calibrate it and judge it."""

@@ -1,0 +1,28 @@
+"""What the command line says when a detector run ends."""
+
+from report.scores.detector_summary import DetectorSummary
+
+DEAF = 0.05  # of NOOP pairs under the threshold
+
+
+def verdict(summary: DetectorSummary) -> str:
+    proxy, calibration = summary.proxy, summary.calibration
+    beside = ", ".join(f"{name} {other.composite:.2f}" for name, other in summary.baselines.items())
+    standing = "the encoder COLLAPSED, whatever its score" if proxy.collapsed else proxy.band
+    origin = f"for {calibration.budget:g} false alarms per 1,000 good steps"
+    if calibration.source == "cautious":
+        origin = "a cautious one from the training data; --good FILE would calibrate it"
+    lines = [
+        f"composite {proxy.composite:.2f} ({standing}); {beside}",
+        f"threshold {calibration.threshold:.3g}, {origin}",
+    ]
+    if ours := summary.online.get("ours"):
+        lines.append(f"{ours.false_alarms.value:.1f} false alarms per 1,000 good test steps")
+        if ours.caught and ours.delay:
+            lines[-1] += f"; {ours.caught.value:.1%} of loops caught, with a median delay of {ours.delay.value:g} steps"
+    if calibration.noop_recall < DEAF:
+        hint = ", or the good episodes themselves loop" if calibration.source == "good file" else ""
+        lines.append(
+            f"warning: only {calibration.noop_recall:.0%} of NOOP steps are under the threshold: it is too strict to catch much{hint}"
+        )
+    return "\n".join(lines)
