@@ -1,0 +1,58 @@
+// Evaluates the expressions that report/expressions.py builds and documents.
+
+const OPERATIONS = {
+  join: (...lists) => lists.flat(),
+  text: (...pieces) => pieces.join(""),
+  add: (a, b) => a.map((value, i) => value + b[i]),
+  transpose: (...columns) => columns[0].map((_, i) => columns.map((column) => column[i])),
+  span: (...ranges) => [Math.min(...ranges.flat()), Math.max(...ranges.flat())],
+  dots: (x, y) => x.map((_, i) => `M${x[i]},${y[i]}H${x[i]}`).join(""),
+  segments: (x0, y0, x1, y1) =>
+    x0.map((_, i) => (x0[i] === x1[i] && y0[i] === y1[i] ? "" : `M${x0[i]},${y0[i]}L${x1[i]},${y1[i]}`)).join(""),
+  arrowheads(x0, y0, x1, y1, xRange, yRange) {
+    const [width, height] = [xRange[1] - xRange[0], yRange[1] - yRange[0]];
+    const head = (_, i) => {
+      const [u, v] = [(x1[i] - x0[i]) / width, (y1[i] - y0[i]) / height];
+      if (!u && !v) return "";
+      const share = Math.min(0.3, 0.022 / Math.hypot(u, v));
+      const barb = (side) => `${x1[i] - share * (u + side * v) * width},${y1[i] - share * (v - side * u) * height}`;
+      return `M${barb(0.45)}L${x1[i]},${y1[i]}L${barb(-0.45)}`;
+    };
+    return x0.map(head).join("");
+  },
+};
+
+// A fresh copy of `tree` with no expression left in it.
+function evaluate(tree, state, values) {
+  const known = new Map(Object.entries(state));
+
+  // These look at no more of their arguments than they need.
+  const lazy = {
+    named(name) {
+      if (!known.has(name)) known.set(name, top(values[name]));
+      return known.get(name);
+    },
+    pick: (key, options) => top(options)[whole(key)],
+    load: (...key) => part(key.map(whole).join("/")),
+    rows(tables, which, limit) {
+      const [all, chosen, count] = [top(tables), whole(which), Number(whole(limit))];
+      const taken = (chosen === "all" ? all : [all[chosen]]).map(top);
+      const column = (name) => [name, taken.flatMap((table) => top(table[name]).slice(0, count))];
+      return Object.fromEntries(Object.keys(taken[0]).map(column));
+    },
+  };
+
+  function top(node) {
+    while (node?.$) node = lazy[node.$] ? lazy[node.$](...node.of) : OPERATIONS[node.$](...node.of.map(whole));
+    return node;
+  }
+
+  function whole(node) {
+    node = top(node);
+    if (typeof node !== "object" || node === null) return node;
+    if (Array.isArray(node)) return node.map(whole);
+    return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, whole(value)]));
+  }
+
+  return whole(tree);
+}

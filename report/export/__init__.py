@@ -1,0 +1,1 @@
+"""Writing bundles: the offline page, the readout and the ZIP."""

@@ -1,0 +1,1 @@
+"""One file a figure. `chart` holds what they share."""

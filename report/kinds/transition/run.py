@@ -1,0 +1,76 @@
+"""A transition run, as its pages read it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from report.runs.errors import ReadoutError
+from report.runs.folder import Run
+from report.runs.manifest import SUMMARY
+from report.scores.summary import Audit, Breakdown, Inference, Sampling, Summary
+from report.sources import Source
+
+PUBLISHED_UPDATES = 28_000
+SPLITS = ("test", "train")
+
+
+@dataclass(frozen=True, eq=False)
+class TransitionRun:
+    source: Source
+    folder: Run
+    summary: Summary
+    inference: Inference | None
+    audit: Audit | None
+
+    @property
+    def key(self) -> str:
+        return self.source.key
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def test(self) -> Breakdown[Sampling]:
+        return self.summary.sampling["test"]
+
+    @property
+    def samples(self) -> int:
+        """How many a context has."""
+        samples = self.folder.config.get("samples")
+        return samples if isinstance(samples, int) and samples > 0 else 512
+
+    @property
+    def remarks(self) -> list[str]:
+        short = self.summary.updates < PUBLISHED_UPDATES and self.folder.status == "complete"
+        short &= bool(self.summary.benchmark.scenes) and not self.folder.is_sample
+        return self.source.remarks + [f"short run of {self.summary.updates:,} updates"] * short
+
+    def triples(self, split: str) -> dict[str, np.ndarray]:
+        """Each path's rows of [state | action | next state], and each row's `group`."""
+        wanted = {f"{split}_samples.npz": {"real": "real", "x": "sampling", "group": "group"}}
+        if self.inference:
+            wanted[f"{split}_inference.npz"] = {"synthetic": "composition", "prediction": "prediction"}
+        found: dict[str, np.ndarray] = {}
+        for file, names in wanted.items():
+            arrays = self.folder.arrays(file)
+            for name, path in names.items():
+                found[path] = array = arrays.get(name, np.empty(0))
+                shape = (len(found["real"]), len(self.summary.benchmark.scaler.mean))[: 1 if path == "group" else 2]
+                if array.shape != shape or array.dtype.kind not in "fiu" or not np.isfinite(array).all():
+                    raise ReadoutError(f"{self.folder.path / file}: {name} must be finite numbers of shape {shape}")
+        return found
+
+
+def read_run(source: Source) -> TransitionRun | None:
+    """None for another kind, and for a run that has not yet saved its first samples."""
+    run = source.run
+    if not run or run.manifest.kind != "transition" or not (run.has(SUMMARY) or run.status == "complete"):
+        return None
+    summary = run.read(SUMMARY, Summary)
+    if set(summary.sampling) != set(SPLITS):
+        raise ReadoutError(f"{run.path / SUMMARY}: needs the figures of the splits {' and '.join(SPLITS)}")
+    inference = run.read("inference.json", Inference) if run.has("inference.json") else None
+    # `train audit` may add this file to a finished run, whose run.json then does not list it.
+    audited = run.has("audit.json") or (run.path / "audit.json").is_file()
+    return TransitionRun(source, run, summary, inference, run.read("audit.json", Audit) if audited else None)

@@ -1,0 +1,1 @@
+"""Turning page descriptions into HTML, packed data and text."""

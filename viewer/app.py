@@ -1,0 +1,74 @@
+"""The Dash app. Its callbacks send pages; the script that the offline file also runs draws them."""
+
+from typing import Any
+
+import flask
+from dash import Dash, Input, Output, dcc, html
+from markupsafe import Markup
+
+from report.provenance import alerts
+from report.render import markup
+from report.render.packing import pack
+from report.runs.errors import ReadoutError
+from viewer.catalogue import Catalogue
+from viewer.downloads import add_downloads, export_panel
+
+LOCAL_HOSTS = ["127.0.0.1", "localhost"]  # any other name could be a web page's, rebound to this machine
+
+
+def create_app(catalogue: Catalogue) -> Dash:
+    server = flask.Flask(__name__, static_folder=None)
+    server.config["TRUSTED_HOSTS"] = LOCAL_HOSTS
+    look = {"fonts": markup.fonts(), "styles": markup.stylesheet("screen", "viewer"), "icon": markup.icon()}
+    index = markup.render("viewer.html", script=markup.script("tables", "pages", "viewer"), **look)
+    app = Dash(
+        __name__, server=server, index_string=index, include_assets_files=False, update_title=None, enable_mcp=False
+    )  # type: ignore[arg-type]
+    app.layout = _layout()
+    add_downloads(app, catalogue)
+    app.clientside_callback("(view) => { window.showView(view); }", Input("view", "data"))
+
+    @app.callback(Output("view", "data"), Input("wanted", "data"), prevent_initial_call=True)
+    def send_view(wanted: dict[str, Any]) -> dict[str, Any]:
+        """The page's HTML is left out while the tab already shows this version of it."""
+        edition = catalogue.refresh()
+        chapter, page = edition.find(wanted["slug"])
+        view = {
+            "ticket": wanted["ticket"],
+            "version": edition.version(chapter, page),
+            "navigation": markup.navigation_html(edition.chapters),
+            "alerts": markup.alerts_html(alerts(edition.shelf.sources, edition.shelf.problems)),
+            "sources": [{"value": source.key, "label": source.name} for source in edition.shelf.sources],
+            "chosen": list(chapter.sources),
+        }
+        if view["version"] == wanted["version"]:
+            return view
+        try:
+            return view | {"page": markup.page_html(chapter, page)}
+        except ReadoutError as error:
+            return view | {"failure": Markup('<p class="failure">{}</p>').format(error)}
+
+    @server.get("/part/<slug>")
+    def send_part(slug: str) -> flask.Response:
+        parts = markup.page_parts(catalogue.edition.find(slug)[1])
+        try:
+            if (key := flask.request.args.get("key", "")) not in parts:
+                raise ReadoutError("Its run is no longer there.")
+            return flask.Response(pack(parts[key](), exact=True), mimetype="application/octet-stream")
+        except ReadoutError as error:
+            return flask.Response(str(error), 409, mimetype="text/plain")
+
+    @server.get("/plotly.js")
+    def send_plotly() -> flask.Response:
+        return flask.send_file(markup.plotly_js())
+
+    return app
+
+
+def _layout() -> html.Div:
+    theme: dict[str, Any] = {"data-action": "theme", "aria-label": "Switch between light and dark"}
+    pages: dict[str, Any] = {"aria-label": "Pages"}
+    brand = html.Div([html.H1("Latent readout"), html.Button(className="theme", **theme)], className="brand")
+    side = html.Header([brand, html.Nav(id="navigation", **pages), export_panel()], className="side")
+    main = html.Main([html.Div(id="alerts"), html.Div(id="page")])
+    return html.Div([side, main, dcc.Store(id="wanted"), dcc.Store(id="view")], className="shell")
