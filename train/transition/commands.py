@@ -33,3 +33,36 @@ def transition(
     settings = load_recipe(TransitionConfig, "transition", recipe, data=data and str(data), steps=steps, seed=seed)
     test = train_transition(settings, folder, use_device(device, threads), resume).sampling["test"].overall
     echo(f"{folder}: test SW1 {test.sw1:.4f} (floor {test.floor:.4f}), coverage {test.coverage:.1%}")
+
+
+def verify(
+    run: RunFolder,
+    exact: Annotated[bool, Option("--exact", help="Fail unless the replay is equal bit for bit.")] = False,
+    device: options.Device = "cpu",
+) -> None:
+    """Replay a run's arrays from its weights, and compute its figures again from the arrays."""
+    from report.runs.errors import ReadoutError
+    from train.devices import use_device
+    from train.transition.finished import Finished
+    from train.transition.verify import verify_run
+
+    finished = Finished.open(run)
+    verdict = verify_run(finished, use_device(device, min(max(finished.run.manifest.threads, 1), 1024)))
+    gap = f"within {verdict.largest_difference:.1g}, with {verdict.rerouted} rows at another centre"
+    if exact and not verdict.exact:
+        raise ReadoutError(f"{run}: the replay is not exact, only {gap}")
+    echo(f"{run}: verified. {verdict.arrays} arrays replay {'exactly' if verdict.exact else gap}.")
+    echo(f"{verdict.figures:,} figures agree to 1e-6.")
+    for name in finished.run.edited:
+        echo(f"{name} was edited after the run ended.")
+
+
+def audit(
+    run: RunFolder,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the audit here, and leave the run alone.")] = None,
+) -> None:
+    """Measure how a run's predictions respond to the action. A run that lacks audit.json gets one."""
+    from train.transition.audit_command import audit_run
+
+    for line in audit_run(run, out):
+        echo(line)

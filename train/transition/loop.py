@@ -15,7 +15,7 @@ from train.transition.audit import AUDIT, audit_model
 from train.transition.config import TransitionConfig
 from train.transition.dataset import DataTask
 from train.transition.evaluation import INFERENCE, run_paths, score
-from train.transition.networks import describe
+from train.transition.networks import describe_critics, describe_model
 from train.transition.objective import Terms
 from train.transition.routes import RouteTask
 from train.transition.task import Task
@@ -95,7 +95,7 @@ def _publish(session: Session, trainer: Trainer, step: int) -> Summary:
         benchmark=task.benchmark,
         sampling=figures.sampling,
         upper_share=figures.upper_share,
-        networks=describe(trainer.model, trainer.critics),
+        networks=describe_model(trainer.model) | describe_critics(trainer.critics),
         sigma=trainer.model.prior.sigma.item(),
         updates=step,
         real_draws=2 * config.batch * step,

@@ -62,15 +62,21 @@ def build_critics(config: TransitionConfig, layout: Layout, scaler: Scaler) -> C
         return Critics(layout, config.critics, config.joint_width, config.marginal_width, *_tensors(scaler))
 
 
-def describe(model: TransitionModel, critics: Critics) -> dict[str, Network]:
+def describe_model(model: TransitionModel) -> dict[str, Network]:
     """Each network's layer widths and size, by its name in the summary."""
-    plain = {f"G{number}": head for number, head in enumerate(model.generators.heads, 1)}
-    plain |= {f"D_{role}": network for role, network in critics.networks.items()}
-    if model.control is not None:
-        plain["control"] = model.control
-    networks = {name: Network(widths=network.widths, parameters=count(network)) for name, network in plain.items()}
+    networks = {f"G{number}": _described(head) for number, head in enumerate(model.generators.heads, 1)}
     networks["prior"] = Network(widths=model.prior.table.shape, parameters=count(model.prior))
     if model.encoder is not None:
         widths = (*model.encoder.trunk.widths, model.encoder.query.out_features)
         networks["E"] = Network(widths=widths, parameters=count(model.encoder))
+    if model.control is not None:
+        networks["control"] = _described(model.control)
     return networks
+
+
+def describe_critics(critics: Critics) -> dict[str, Network]:
+    return {f"D_{role}": _described(network) for role, network in critics.networks.items()}
+
+
+def _described(network: nn.Module) -> Network:
+    return Network(widths=network.widths, parameters=count(network))

@@ -32,7 +32,7 @@ def final_contents(trainer: Trainer) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Trained:
-    """A context is one row for all, or one for each. On the route task it is (start, height, radius, t, one-hot class)."""
+    """A context is one row for all, or one for each. The route task's is (start, height, radius, t, one-hot class)."""
 
     config: TransitionConfig
     benchmark: Benchmark

@@ -42,6 +42,8 @@ class Trainer:
 
     def __init__(self, config: TransitionConfig, task: Task, device: torch.device) -> None:
         self.config, self.task, self.device = config, task, device
+        # Once it has freed a block this large, glibc keeps an update's temporaries in place of faulting them in anew.
+        torch.empty(30 * 2**20, dtype=torch.uint8)
         self.model = build_model(config, task.layout, task.benchmark.scaler).to(device)
         self.critics = build_critics(config, task.layout, task.benchmark.scaler).to(device)
         self.average = copy.deepcopy(self.model).requires_grad_(False)
