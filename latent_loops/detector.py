@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from latent_loops.encoder import Architecture, Encoder
+from latent_loops.exits import Exits
 from latent_loops.frames import compact
 from latent_loops.rule import Rule
 
@@ -33,8 +34,11 @@ class Reading:
 class LoopDetector:
     """Call `reset` when an episode begins, then `step` with every observation, the first one included."""
 
-    def __init__(self, encoder: Encoder, rule: Rule, shape: tuple[int, ...], noop: int, patience: int) -> None:
-        self.encoder, self.rule, self.shape, self.noop, self.patience = encoder, rule, shape, noop, patience
+    def __init__(
+        self, encoder: Encoder, exits: Exits, rule: Rule, shape: tuple[int, ...], noop: int, patience: int
+    ) -> None:
+        self.encoder, self.exits, self.rule = encoder, exits, rule
+        self.shape, self.noop, self.patience = shape, noop, patience
         self._encode = encoder.one_at_a_time()
         self.reset()
 
@@ -55,8 +59,24 @@ class LoopDetector:
             raise ValueError(f"no rule {rule!r}; choose from {', '.join(saved['rules'])}")
         with torch.random.fork_rng(devices=[]):  # loading must not disturb the agent's own random numbers
             encoder = Architecture(**saved["architecture"]).build()
+            exits = Exits(encoder.architecture.latent_dim, range(*saved["actions"]))
         encoder.load_state_dict(saved["weights"])
-        return cls(encoder, Rule(**saved["rules"][rule]), saved["shape"], saved["noop"], saved["patience"])
+        exits.load_state_dict(saved["exits"])
+        return cls(encoder, exits, Rule(**saved["rules"][rule]), saved["shape"], saved["noop"], saved["patience"])
+
+    def contents(self, window: Rule) -> dict[str, Any]:
+        """What `torch.save` writes to detector.pt: tensors and plain values only. `window` is the second rule."""
+        return {
+            "format": FORMAT,
+            "architecture": asdict(self.encoder.architecture),
+            "weights": dict(self.encoder.state_dict()),
+            "exits": dict(self.exits.state_dict()),
+            "rules": {"visits": asdict(self.rule), "window": asdict(window)},
+            "shape": self.shape,
+            "actions": (self.exits.actions.start, self.exits.actions.stop),
+            "noop": self.noop,
+            "patience": self.patience,
+        }
 
     def reset(self) -> None:
         self._points = np.full((self.rule.horizon - 1, self.encoder.architecture.latent_dim), np.inf, np.float32)
@@ -89,6 +109,10 @@ class LoopDetector:
         visits, period = len(lags) + 1, int(lags[0]) + 1 if len(lags) else 0
         return Reading(visits >= self.rule.visits, visits, period, float(self.rule.deciding(distances)))
 
+    def ways_out(self) -> np.ndarray:
+        """The actions that, going by the training data, lead away from the last observation."""
+        return self.exits.open_at(self._points[0])
+
     def fresh(self) -> "LoopDetector":
         """A detector with the same weights and a history of its own."""
         twin = copy.copy(self)
@@ -101,18 +125,3 @@ class LoopDetector:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _encode=state["encoder"].one_at_a_time())
-
-
-def contents(
-    encoder: Encoder, rules: dict[RuleName, Rule], shape: tuple[int, ...], noop: int, patience: int
-) -> dict[str, Any]:
-    """What `torch.save` writes to detector.pt: tensors and plain values only."""
-    return {
-        "format": FORMAT,
-        "architecture": asdict(encoder.architecture),
-        "weights": {name: tensor.cpu() for name, tensor in encoder.state_dict().items()},
-        "rules": {name: asdict(rule) for name, rule in rules.items()},
-        "shape": shape,
-        "noop": noop,
-        "patience": patience,
-    }

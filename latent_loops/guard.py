@@ -11,7 +11,7 @@ from latent_loops.detector import LoopDetector, Reading
 from latent_loops.rule import strain
 
 ActionMask = Callable[[gym.Env], Any]
-MEMORY = 8  # the guard prefers an action that is not among this many last ones
+MEMORY = 8  # the guard prefers an action that is not among this many last ones, and waits this long for one
 
 
 class LoopGuard(gym.Wrapper, gym.utils.RecordConstructorArgs):
@@ -19,8 +19,10 @@ class LoopGuard(gym.Wrapper, gym.utils.RecordConstructorArgs):
 
     Good policies wait on purpose, so an alarm alone changes nothing. The agent is stuck once `patience` alarms have
     come with no reward; the default was calibrated with the detector. The guard then takes a random action that the
-    agent has not been trying. `action_mask(env)` gives one truth value an action, and the guard takes only true ones.
-    Its choices follow from `seed` and the seed given to `reset`.
+    agent has not been trying and that leads somewhere, waiting a few steps for a state that has one.
+
+    `action_mask(env)` gives one truth value an action, and the guard takes only true ones. Its choices follow from
+    `seed` and the seed given to `reset`.
     """
 
     def __init__(
@@ -69,7 +71,7 @@ class LoopGuard(gym.Wrapper, gym.utils.RecordConstructorArgs):
         return observation, reward, terminated, truncated, {**info, "loop": report}
 
     def _way_out(self, proposed: int) -> int | None:
-        """An allowed action other than the proposed one, if there is any."""
+        """An allowed action other than the proposed one, or None to leave this step alone."""
         allowed = self._actions != proposed
         if self._mask is not None:
             mask = np.asarray(self._mask(self.env), bool)
@@ -77,7 +79,11 @@ class LoopGuard(gym.Wrapper, gym.utils.RecordConstructorArgs):
                 raise ValueError(f"action_mask must give {len(allowed)} truth values, not an array of {mask.shape}")
             allowed &= mask
         moving = allowed & (self._actions != self.detector.noop)
-        for choices in (moving & ~np.isin(self._actions, self._tried), moving, allowed):
+        untried = moving & ~np.isin(self._actions, self._tried)
+        ranked = [untried & np.isin(self._actions, self.detector.ways_out())]
+        if self._strain >= self.patience + MEMORY:  # no state of the loop has offered one
+            ranked += [untried, moving, allowed]
+        for choices in ranked:
             if choices.any():
                 return int(self._rng.choice(self._actions[choices]))
         return None

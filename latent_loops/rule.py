@@ -36,7 +36,7 @@ class Rule:
 
 
 def strain(before: int, looping: bool, reward: float) -> int:
-    """Count alarms since the last reward, less one for each quiet step. The guard acts when this reaches its patience."""
+    """Alarms since the last reward, less one for each quiet step. The guard acts when this reaches its patience."""
     if reward > 0:
         return 0
     return before + 1 if looping else max(before - 1, 0)

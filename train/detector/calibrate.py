@@ -1,4 +1,4 @@
-"""From an encoder to a detector: the thresholds of its rules, and the guard's patience."""
+"""From an encoder to a detector: the thresholds of its rules, the guard's patience, and its ways out."""
 
 import math
 from collections.abc import Callable
@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import torch
+from torch.nn import functional as F
 
 from latent_loops.encoder import Encoder
+from latent_loops.exits import Exits
 from latent_loops.rule import Rule, strain
 from report.scores.detector_online import threshold_for_budget
 from train.detector.config import DetectorConfig
@@ -17,10 +20,10 @@ from train.detector.networks import encode
 from train.detector.proxy import pair_distances
 
 # As shares of the distance that a typical action moves the point.
-CAUTIOUS, CEILING = 0.2, 0.6
-STRIDE_ROWS = 10_000
+CAUTIOUS, CEILING = 0.2, 0.5
+STRIDE_ROWS, EXIT_UPDATES = 10_000, 1500
 UNCALIBRATED_PATIENCE, LEAST_PATIENCE = 32, 4
-PATIENCE_ROOM = 1.25  # over the longest wait that the good policy was seen to make
+PATIENT_SHARE, PATIENCE_ROOM = 0.98, 1.25  # the guard outwaits this share of the good policy's episodes, with room
 
 View = Callable[[Episodes], np.ndarray]
 """How a detector sees episodes: one point (rows, ...) an observation."""
@@ -70,6 +73,26 @@ def calibrate(view: View, config: DetectorConfig, data: Data) -> Calibrated:
     return Calibrated(visits, window, cautious, _patience(view, visits, policy) if policy else UNCALIBRATED_PATIENCE)
 
 
+def fit_exits(view: View, rule: Rule, config: DetectorConfig, data: Data) -> Exits:
+    """Learn, from the training steps, which actions moved the point past the threshold and did not end in failure."""
+    train, points = data.train, view(data.train)
+    steps = train.steps
+    moved = pair_distances(points, np.stack([steps, steps + 1], 1)) >= rule.threshold
+    failed = (train.remaining[steps] == 1) & (train.reward[steps] <= 0)
+    columns = points[steps], train.action[steps, None] - data.actions.start, np.float32(moved & ~failed)[:, None]
+    z, action, label = map(torch.from_numpy, columns)
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(config.seed)
+        exits = Exits(config.latent_dim, data.actions)
+        batches = torch.randint(len(steps), (min(EXIT_UPDATES, config.epochs * config.updates_per_epoch), 256))
+    optimiser = torch.optim.Adam(exits.parameters(), 1e-2, fused=True)
+    for rows in batches:
+        optimiser.zero_grad()
+        F.binary_cross_entropy_with_logits(exits(z[rows]).gather(1, action[rows]), label[rows]).backward()
+        optimiser.step()
+    return exits
+
+
 def _stride(view: View, data: Data) -> float:
     """The median distance between the ends of the training steps that are not NOOPs."""
     action = data.train.action[:-1]
@@ -79,15 +102,13 @@ def _stride(view: View, data: Data) -> float:
 
 
 def _patience(view: View, rule: Rule, policy: Episodes) -> int:
-    longest = 0
+    longest = []
     for span, deciding in zip(policy.spans, deciding_distances(view, rule, policy), strict=True):
-        count = 0
-        for looping, reward in zip(
-            (deciding[1:] < rule.threshold).tolist(), policy.reward[span].tolist(), strict=False
-        ):
-            count = strain(count, looping, reward)
-            longest = max(longest, count)
-    return max(math.ceil(PATIENCE_ROOM * longest) + 1, LEAST_PATIENCE)
+        counts = [0]
+        for looping, reward in zip(deciding[1:] < rule.threshold, policy.reward[span][:-1], strict=True):
+            counts.append(strain(counts[-1], looping, reward))
+        longest.append(max(counts))
+    return max(math.ceil(PATIENCE_ROOM * np.quantile(longest, PATIENT_SHARE, method="higher")) + 1, LEAST_PATIENCE)
 
 
 def _varying(points: np.ndarray) -> np.ndarray:

@@ -80,6 +80,7 @@ def resolve(
     recipe: str | None,
     epochs: int | None,
     seed: int | None,
+    model: "type[DetectorConfig] | None" = None,
 ) -> "DetectorConfig":
     """The recipe under the command line's options. A source named there replaces the recipe's."""
     from train.detector.config import DetectorConfig
@@ -88,7 +89,7 @@ def resolve(
 
     def load(name: str) -> DetectorConfig:
         config = load_recipe(
-            DetectorConfig, "detector", name, noop=noop, good=good and str(good), epochs=epochs, seed=seed
+            model or DetectorConfig, "detector", name, noop=noop, good=good and str(good), epochs=epochs, seed=seed
         )
         return config.model_copy(update={"env": env, "data": data and str(data)}) if env or data else config
 

@@ -46,11 +46,11 @@ class DetectorConfig(Settings):
     w_margin: Weight = 10.0
     margin: Margin = 1.0
     w_still: Weight = 5.0
-    w_step: Weight = 2.0
-    step_margin: Margin = 0.5
+    w_move: Weight = 2.0
+    move_margin: Margin = 0.5
     w_near: Weight = 2.0
     near_margin: Margin = 0.7
-    w_sparse: Weight = 0.003
+    w_sparse: Weight = 0.03
     w_control: Weight = 0.0
 
     false_alarm_budget: float = Field(1.0, ge=0, le=1000, description="alarms per 1,000 good steps")

@@ -28,7 +28,7 @@ def discrete_actions(name: str, env: gym.Env) -> range:
     space = env.action_space
     if not isinstance(space, gym.spaces.Discrete):
         raise ReadoutError(f"{name}: the loop detector needs discrete actions, not {space}")
-    return range(space.start, space.start + space.n)
+    return range(int(space.start), int(space.start + space.n))
 
 
 def _register(name: str) -> None:

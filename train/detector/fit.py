@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import torch
 
+from latent_loops.encoder import MLPEncoder
 from train.detector.config import DetectorConfig
 from train.detector.data import Data
 from train.detector.networks import Batch, Networks
 from train.session import check_finite
 
 NEAR_STEPS = (2, 8)
+CHUNK = 1024
 WARM_UP = 0.15  # the share of updates over which the one-cycle rate rises
 
 
@@ -24,7 +26,11 @@ class Trainer:
         self.networks = Networks(config, data).to(device)
         self.optimiser = torch.optim.Adam(self.networks.parameters(), config.lr, fused=True)
         self.epoch = 0
-        self._observations = torch.from_numpy(data.train.observation).to(device)
+        self._inputs = torch.from_numpy(data.train.observation).to(device)
+        self._drift = torch.ones((), device=device)
+        if isinstance(encoder := self.networks.encoder, MLPEncoder):
+            self._inputs = torch.cat([encoder.inputs(chunk) for chunk in self._inputs.split(CHUNK)])
+            self._drift = _drift(self._inputs, data) if config.w_sparse else self._drift
 
     @property
     def step(self) -> int:
@@ -70,13 +76,28 @@ class Trainer:
         action = train.action[first]
         columns = rows, action - self.data.actions.start, np.float32(action == self.data.noop), np.float32(has_later)
         for chosen, *labels in zip(*(torch.from_numpy(column).to(self.device) for column in columns), strict=True):
-            yield Batch(self._observations.index_select(0, chosen), *labels)
+            yield Batch(self._inputs.index_select(0, chosen), *labels, self._drift)
 
     def _rate(self, step: int) -> float:
         if self.config.schedule == "constant":
             return self.config.lr
         done = (step + 0.5) / (self.config.epochs * self.config.updates_per_epoch)
         return self.config.lr * min(done / WARM_UP, math.cos(math.pi / 2 * max(done - WARM_UP, 0) / (1 - WARM_UP)) ** 2)
+
+
+def _drift(inputs: torch.Tensor, data: Data) -> torch.Tensor:
+    """(inputs,) from 0 to 1: each input's mean change on a NOOP, over that on the other steps.
+
+    Near 0 for what the agent moves; near 1 for ghosts and timers, which the sparsity term then presses out.
+    """
+    steps = data.train.steps
+    waits = data.train.action[steps] == data.noop
+    idle, acting = (
+        sum((inputs[rows + 1].float() - inputs[rows]).abs().sum(0) for rows in torch.from_numpy(chosen).split(CHUNK))
+        / len(chosen)
+        for chosen in (steps[waits], steps[~waits])
+    )
+    return torch.where(idle < acting, idle / acting, 1)
 
 
 def fit(

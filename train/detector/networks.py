@@ -1,15 +1,15 @@
 """The encoder with its training heads, and the objective that trains them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from latent_loops.encoder import Architecture, Encoder, KeypointEncoder, Kind
+from latent_loops.encoder import Architecture, Encoder, KeypointEncoder, Kind, mlp_inputs
 from latent_loops.frames import MIN_SIDE, is_image
-from models.detector import ControlModel, ForwardModel, InverseModel
+from models.detector import ControlModel, ForwardModel, InverseModel, local_flow
 from models.mlp import Linear
 from report.runs.errors import ReadoutError
 from train.detector.config import DetectorConfig
@@ -21,10 +21,11 @@ CHUNK_VALUES = 4_000_000  # encoded at a time
 
 @dataclass(frozen=True)
 class Batch:
-    observations: Tensor  # (2n or 3n, ...): each step's first, then their next, then, for `w_near`, a later one
+    inputs: Tensor  # (2n or 3n, ...): each step's first, then their next, then, for `w_near`, a later one
     action: Tensor  # (n,), counted from 0
     waits: Tensor  # (n,) 1 where the action is the NOOP
     has_later: Tensor  # (n,) 1 where the episode lasts until the later observation
+    drift: Tensor  # for each input: how much of its change comes about without the agent
 
 
 class Networks(nn.Module):
@@ -33,16 +34,16 @@ class Networks(nn.Module):
         super().__init__()
         self.config = config
         observations, actions = data.train.observation, len(data.actions)
-        architecture = Architecture(_kind(config, data), observations.shape[1:], config.hidden_dim, config.latent_dim)
+        count = min(len(observations), max(SAMPLE_VALUES // observations[0].size, 100))
+        sample = torch.from_numpy(observations[np.random.default_rng(0).permutation(len(observations))[:count]])
+        architecture = _architecture(config, data, sample)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(config.seed)
             self.encoder = architecture.build(Linear)
             self.inverse_model = InverseModel(config.latent_dim, config.hidden_dim_inverse, actions)
             self.forward_model = ForwardModel(config.latent_dim, config.hidden_dim_forward, actions)
             self.control_model = ControlModel(actions) if config.w_control else None
-        count = min(len(observations), max(SAMPLE_VALUES // observations[0].size, 100))
-        sample = np.random.default_rng(config.seed).choice(len(observations), count, replace=False)
-        self.encoder.adapt(torch.from_numpy(observations[sample]))
+        self.encoder.adapt(sample)
 
     @property
     def device(self) -> torch.device:
@@ -52,11 +53,15 @@ class Networks(nn.Module):
         """The terms whose weight `w_NAME` is above zero, unweighted, from one pass through the encoder."""
         config, n, terms = self.config, len(batch.action), {}
         if self.control_model is not None and isinstance(self.encoder, KeypointEncoder):
-            keypoints = self.encoder.locate(batch.observations)
-            terms["control"] = F.cross_entropy(self.control_model(keypoints[n : 2 * n] - keypoints[:n]), batch.action)
-            points = self.encoder.embed(keypoints.detach())
+            attention = self.encoder.attend(batch.inputs)
+            keypoints = attention.keypoints()
+            flow = local_flow(attention.places, attention.weights, attention.shape, n)
+            moved = keypoints[n : 2 * n] - keypoints[:n]
+            guesses = self.control_model.from_flow(flow), self.control_model.from_displacement(moved)
+            terms["control"] = F.cross_entropy(torch.cat(guesses), batch.action.repeat(2))
+            points = self.encoder.embed(keypoints.detach())  # the other terms would reward any lively sprite
         else:
-            points = self.encoder(batch.observations)
+            points = self.encoder.points(batch.inputs)
         z, z_next, *later = points.split(n)
 
         if config.w_inverse:
@@ -65,15 +70,15 @@ class Networks(nn.Module):
             terms["forward"] = F.mse_loss(self.forward_model(z, batch.action), z_next, reduction="sum") / n
         if config.w_margin:
             terms["margin"] = _BatchMargin.apply(z, config.margin)
-        if config.w_still or config.w_step:
+        if config.w_still or config.w_move:
             step = _distance(z, z_next)
             terms["still"] = _mean(step, batch.waits)
-            terms["step"] = _mean(_hinge(config.step_margin, step), 1 - batch.waits)
+            terms["move"] = _mean(_hinge(config.move_margin, step), 1 - batch.waits)
         if config.w_near:
             terms["near"] = _mean(_hinge(config.near_margin, _distance(z, later[0])), batch.has_later)
         if config.w_sparse:
             weight = next(self.encoder.layers.parameters()).flatten(1)
-            terms["sparse"] = (weight.square().sum(0) + 1e-12).sqrt().sum()
+            terms["sparse"] = ((weight.square().sum(0) + 1e-12).sqrt() * batch.drift).sum()
         return terms
 
 
@@ -116,6 +121,16 @@ def _hinge(margin: float, distance: Tensor) -> Tensor:
 
 def _mean(values: Tensor, chosen: Tensor) -> Tensor:
     return values.dot(chosen) / chosen.sum().clamp(min=1)
+
+
+def _architecture(config: DetectorConfig, data: Data, sample: Tensor) -> Architecture:
+    if (sample == sample[0]).all():
+        raise ReadoutError(f"{data.name}: the observations never change")
+    design = Architecture(_kind(config, data), tuple(sample.shape[1:]), config.hidden_dim, config.latent_dim)
+    if design.kind != "mlp":
+        return design
+    entry, _, symbolic = mlp_inputs(sample)
+    return replace(design, inputs=len(entry), symbolic=symbolic)
 
 
 def _kind(config: DetectorConfig, data: Data) -> Kind:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from latent_loops.detector import FILE, LoopDetector, contents
+from latent_loops.detector import FILE, LoopDetector
 from report.runs.errors import ReadoutError
 from report.runs.manifest import SUMMARY
 from report.scores import detector_summary as stored
 from report.scores.detector_summary import Calibration, DetectorName, DetectorSummary, Online
 from train.detector import describe, exhibits, online, proxy
-from train.detector.calibrate import Calibrated, View, calibrate, latent_view
+from train.detector.calibrate import Calibrated, View, calibrate, fit_exits, latent_view
 from train.detector.closed_loop import closed_loop
 from train.detector.config import DetectorConfig
 from train.detector.data import Data, load_data, stream
@@ -79,10 +79,11 @@ def _conclude(
     config, view = networks.config, latent_view(networks.encoder)
     session.phase("calibrating")
     rules = calibrate(view, config, data)
-    saved = contents(
-        networks.encoder, {"visits": rules.visits, "window": rules.window}, data.shape, data.noop, rules.patience
-    )
-    session.save_torch(FILE, saved)
+    encoder = networks.encoder.architecture.build()  # on the CPU, and with plain layers
+    encoder.load_state_dict(networks.encoder.state_dict())
+    exits = fit_exits(view, rules.visits, config, data)
+    detector = LoopDetector(encoder, exits, rules.visits, data.shape, data.noop, rules.patience)
+    session.save_torch(FILE, detector.contents(rules.window))
 
     session.phase("scoring")
     result = proxy.evaluate_proxy(networks, data)
@@ -99,7 +100,6 @@ def _conclude(
     guarded = None
     if data.world:
         session.phase("guarding policies")
-        detector = LoopDetector.load(session.writer.folder)
         guarded = closed_loop(data.world, detector, config.evaluation.policy_episodes, stream(config, "closed loop"))
 
     summary = DetectorSummary(

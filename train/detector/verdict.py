@@ -22,7 +22,6 @@ def verdict(summary: DetectorSummary) -> str:
             lines[-1] += f"; {ours.caught.value:.1%} of loops caught, with a median delay of {ours.delay.value:g} steps"
     if calibration.noop_recall < DEAF:
         hint = ", or the good episodes themselves loop" if calibration.source == "good file" else ""
-        lines.append(
-            f"warning: only {calibration.noop_recall:.0%} of NOOP steps are under the threshold: it is too strict to catch much{hint}"
-        )
+        share = f"only {calibration.noop_recall:.0%} of NOOP steps are under the threshold"
+        lines.append(f"warning: {share}, so little will be caught. Perhaps a NOOP changes the state{hint}.")
     return "\n".join(lines)

@@ -4,7 +4,7 @@ w_margin: 10.0
 w_inverse: 1.0
 w_forward: 1.0
 w_still: 0.0
-w_step: 0.0
+w_move: 0.0
 w_near: 0.0
 w_sparse: 0.0
 lr: 3e-3

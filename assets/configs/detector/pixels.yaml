@@ -4,9 +4,10 @@ hidden_dim: 32
 w_control: 1.0
 w_margin: 0.0
 w_still: 0.0
-w_step: 0.0
+w_move: 0.0
 w_near: 0.0
 w_sparse: 0.0
+lr: 1e-2
 batch_size: 128
 updates_per_epoch: 100
 train_steps: 40_000

@@ -16,13 +16,13 @@ SIZE = 16
 GOAL = (SIZE - 2, SIZE - 2)
 HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 CYCLES = ((LEFT, RIGHT), (LEFT, LEFT, RIGHT, RIGHT), (FORWARD, LEFT, LEFT), (FORWARD, RIGHT))  # periods 2, 4, 6, 8
-FLAW_RATE = 0.08
+FLAW_RATE = 0.1
 COLOURS = {"wall": (100, 108, 120), "ball": (70, 140, 240), "goal": (60, 190, 110)}
 FLOOR, AGENT = (18, 22, 30), (245, 90, 70)
 
 
 class WithNoop(gym.Wrapper, gym.utils.RecordConstructorArgs):
-    """Adds action 3: the obstacles move and the agent does not. The task itself takes any spare action for a left turn."""
+    """Adds action 3: the obstacles move and the agent does not. The task takes any spare action for a left turn."""
 
     def __init__(self, env: gym.Env) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
@@ -89,7 +89,7 @@ class MiniGrid(World):
     def picture(self, observation: np.ndarray) -> np.ndarray:
         cells = np.full((SIZE, SIZE, 3), FLOOR, np.uint8)
         for name, colour in COLOURS.items():
-            cells[observation[..., 0].T == OBJECT_TO_IDX[name]] = colour
+            cells[OBJECT_TO_IDX[name] == observation[..., 0].T] = colour
         picture = cells.repeat(3, 0).repeat(3, 1)
         x, y = np.argwhere(observation[..., 0] == OBJECT_TO_IDX["agent"])[0]
         arrow = np.rot90([[1, 0, 0], [1, 1, 1], [1, 0, 0]], -int(observation[x, y, 2])).astype(bool)
@@ -97,7 +97,7 @@ class MiniGrid(World):
         return picture
 
     def _towards(self, env: gym.Env, goal: tuple[int, ...]) -> int:
-        """Go on while that brings the goal nearer; else turn to a heading that does, or wait for an obstacle to pass."""
+        """Go on while that brings the goal nearer; else turn to a heading that does, or let an obstacle pass."""
         x, y, facing = self.truth(env)
         useful = [dx * (goal[0] - x) + dy * (goal[1] - y) > 0 for dx, dy in HEADINGS]
         if useful[facing] and _ahead(env) in (None, "goal"):
