@@ -21,9 +21,14 @@ from report.runs.folder import Run
 from report.runs.manifest import CHECKPOINT, CONFIG, LOCK, MANIFEST, METRICS, Kind, Manifest, sha256
 from report.runs.settings import settings_text
 
+EXTENDS = "trials"  # the one setting that a search may change as it goes on
+
 
 class RunWriter:
-    """Made by `writing`. Every file in the folder, but for dot files and the checkpoint, is hashed at the end."""
+    """Made by `writing`. Every file in the folder, but for dot files and the checkpoint, is hashed at the end.
+
+    So is the manifest of a run inside it, which holds that run's own hashes.
+    """
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
@@ -64,6 +69,7 @@ class RunWriter:
     def finish(self) -> None:
         own = (path for path in sorted(self.folder.iterdir()) if path.is_file() and not path.name.startswith("."))
         files = {path.name: sha256(path) for path in own if path.name not in (MANIFEST, CHECKPOINT)}
+        files |= {f"{path.parent.name}/{MANIFEST}": sha256(path) for path in self.folder.glob(f"[!.]*/{MANIFEST}")}
         self.update(status="complete", files=files)
         for leftover in (self.folder / CHECKPOINT, *self.folder.glob(".*.part")):
             leftover.unlink(missing_ok=True)
@@ -78,7 +84,7 @@ def writing(
     `resume` goes on with an unfinished run of the same settings. Of finished runs, only a search can go on.
     """
     settings = config.model_dump(mode="json")
-    _earlier(folder, kind, settings, resume)  # before the lock file is made in a folder that is not ours
+    check_folder(folder, kind, config, resume)  # before the lock file is made in a folder that is not ours
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / LOCK, timeout=1)  # a viewer may hold it for an instant, to see if the run lives
     try:
@@ -106,6 +112,11 @@ def writing(
         lock.release()
 
 
+def check_folder(folder: Path, kind: Kind, config: BaseModel, resume: bool) -> None:
+    """Refuse now what `writing` would refuse, for a caller with slow work to do first."""
+    _earlier(folder, kind, config.model_dump(mode="json"), resume)
+
+
 def _new(folder: Path, kind: Kind, device: str, threads: int) -> Manifest:
     versions = {"python": platform.python_version()} | {p: version(p) for p in ("latent-readout", "numpy", "torch")}
     started = datetime.now(UTC).isoformat(timespec="seconds")
@@ -129,6 +140,6 @@ def _earlier(folder: Path, kind: Kind, settings: dict[str, Any], resume: bool) -
         cause = "another training is using it;" if run.status == "running" else "unfinished; pass --resume, or"
         raise ReadoutError(f"{folder}: {cause} {elsewhere}")
     stored = run.config if run.has(CONFIG) else settings
-    if changed := [key for key in settings if settings[key] != stored.get(key)]:
+    if changed := [key for key in settings if settings[key] != stored.get(key) and key != EXTENDS]:
         raise ReadoutError(f"{folder}: was started with other settings ({', '.join(changed)}); {elsewhere}")
     return run.manifest
