@@ -1,7 +1,7 @@
 """Guard a briefly trained Stable-Baselines3 agent that acts greedily, and so dithers in some states.
 
     pip install ".[train]" stable-baselines3
-    python examples/guard_a_learned_policy.py [STEPS] [SEED]
+    python examples/guard_a_learned_policy.py [STEPS] [SEED] [EPISODES]
 
 It takes about a minute, and uses the sample detector for MiniGrid.
 """
@@ -16,11 +16,11 @@ import assets
 from latent_loops import LoopDetector, LoopGuard
 from train.detector.environments import make_env
 
-EPISODES, STEP_LIMIT = 200, 200
+STEP_LIMIT = 200
 
 
 class Compass(gym.ObservationWrapper):
-    """What the agent sees: its place, its heading and whether the cell ahead is taken. The guard sees the whole grid."""
+    """What the agent sees: its place, its heading and whether the cell ahead is taken. The guard sees it all."""
 
     def __init__(self, env: gym.Env) -> None:
         super().__init__(env)
@@ -37,9 +37,9 @@ def task(env: gym.Env) -> gym.Env:
     return gym.wrappers.TimeLimit(Compass(env), STEP_LIMIT)
 
 
-def evaluate(agent: PPO, env: gym.Env) -> str:
+def evaluate(agent: PPO, env: gym.Env, episodes: int) -> str:
     outcomes, overrides = [], 0
-    for seed in range(EPISODES):
+    for seed in range(episodes):
         observation, _ = env.reset(seed=seed)
         terminated = truncated = False
         while not (terminated or truncated):
@@ -48,17 +48,17 @@ def evaluate(agent: PPO, env: gym.Env) -> str:
             overrides += "loop" in info and info["loop"]["overridden"]
         outcomes.append("reached the goal" if reward > 0 else "crashed" if terminated else "ran out of time")
     shares = (
-        f"{outcomes.count(name) / EPISODES:4.0%} {name}" for name in ("reached the goal", "crashed", "ran out of time")
+        f"{outcomes.count(name) / episodes:4.0%} {name}" for name in ("reached the goal", "crashed", "ran out of time")
     )
     return f"{', '.join(shares)}; {overrides} overrides"
 
 
-def main(steps: int = 100_000, seed: int = 0) -> None:
+def main(steps: int = 100_000, seed: int = 0, episodes: int = 200) -> None:
     agent = PPO("MlpPolicy", task(make_env("minigrid")), n_steps=1024, batch_size=256, seed=seed, device="cpu")
     agent.learn(steps)
     detector = LoopDetector.load(assets.RUNS / "detector_minigrid")
-    print("unguarded:", evaluate(agent, task(make_env("minigrid"))))
-    print("guarded:  ", evaluate(agent, task(LoopGuard(make_env("minigrid"), detector, seed=0))))
+    print("unguarded:", evaluate(agent, task(make_env("minigrid")), episodes))
+    print("guarded:  ", evaluate(agent, task(LoopGuard(make_env("minigrid"), detector, seed=0)), episodes))
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ class ControlModel(nn.Module):
         self.flow = nn.Linear((2 * REACH + 1) ** 2, actions)
 
     def from_displacement(self, displacement: Tensor) -> Tensor:
-        """A keypoint's move (n, 2) -> logits (n, actions). Any stray attention spoils it, so it makes the point exact."""
+        """A keypoint's move (n, 2) -> logits (n, actions). Stray attention spoils it, so it makes the point exact."""
         return self.net(F.softsign(displacement))  # bounded, since sprites also jump across the screen
 
     def from_flow(self, flow: Tensor) -> Tensor:

@@ -29,16 +29,17 @@ def judge(view: View, rule: Rule, test: HeldOut) -> Online:
     delay = scores.delays(_alarms(view, rule, test.loops.episodes), test.loops.onset)
     kinds = {str(kind): delay[test.loops.kind == kind] for kind in dict.fromkeys(test.loops.kind)}
     medians = {kind: scores.median_delay(delays) for kind, delays in kinds.items()}
-    facing, same = _same_place_pairs(test.good)
-    single = rule.window == 1  # two lone observations mean nothing to the window rule
+    facing = same = np.empty((0, 2), int)
+    if rule.window == 1 and test.good.truth.size:  # two lone observations mean nothing to the window rule
+        facing, same = _same_place_pairs(test.good)
     return figures.model_copy(
         update={
             "caught": scores.caught(delay),
             "delay": scores.median_delay(delay),
             "caught_by_kind": {kind: scores.caught(delays) for kind, delays in kinds.items()},
             "delay_by_kind": {kind: median and median.value for kind, median in medians.items()},
-            "facing_confusion": _merged(view(test.good), facing, rule) if single else None,
-            "recognised": _merged(view(test.good), same, rule) if single else None,
+            "facing_confusion": _merged(view(test.good), facing, rule),
+            "recognised": _merged(view(test.good), same, rule),
             "policy_alarms": _rate(view, rule, test.policy) if test.policy else None,
         }
     )

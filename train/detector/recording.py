@@ -29,10 +29,10 @@ def read_recording(path: Path) -> Recording:
     n, action = len(found.action), _actions(path, found.action)
     if n < MIN_STEPS:
         raise ReadoutError(f"{path}: only {n} transitions; at least {MIN_STEPS} are needed")
-    if found.state.dtype.kind == "f" and not (np.isfinite(found.state).all() and np.isfinite(found.next_state).all()):
-        raise ReadoutError(f"{path}: the observations hold values that are not finite")
+    state, following = _compact(found.state), _compact(found.next_state.astype(found.state.dtype, copy=False))
+    if state.dtype.kind == "f" and not (np.isfinite(state).all() and np.isfinite(following).all()):
+        raise ReadoutError(f"{path}: the observations hold values that are not finite, or too large for float32")
 
-    state, following = _compact(found.state), _compact(found.next_state)
     # Rows that do not go on from each other are separate episodes, whatever the file's flags say.
     broken = (state[1:] != following[:-1]).reshape(n - 1, -1).any(1)
     last = np.append(broken | (np.diff(found.episode) != 0), True)
@@ -81,7 +81,8 @@ def _actions(path: Path, action: np.ndarray) -> np.ndarray:
 def _compact(observations: np.ndarray) -> np.ndarray:
     if is_image(observations.shape[1:], observations.dtype):
         return np.stack([compact(observation) for observation in observations])
-    return observations
+    with np.errstate(over="ignore"):
+        return observations if observations.itemsize == 1 else observations.astype(np.float32)
 
 
 def _rewards(found: Transitions) -> np.ndarray:

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from rich.console import Console
 
 from latent_loops.detector import FILE, LoopDetector
 from report.runs.errors import ReadoutError
 from report.runs.manifest import SUMMARY
+from report.runs.writer import check_folder
 from report.scores import detector_summary as stored
 from report.scores.detector_summary import Calibration, DetectorName, DetectorSummary, Online
 from train.detector import describe, exhibits, online, proxy
@@ -34,8 +36,10 @@ def train_detector(
     """Write an ordinary run. A caller that already holds the episodes passes a `load` that returns them."""
     recipes = [config, *_classic_beside(config)]
     steps = sum(recipe.epochs * recipe.updates_per_epoch for recipe in recipes)
+    check_folder(folder, "detector", config, resume)
     # Before the folder is taken, so that bad input leaves nothing behind.
-    data = load(config)
+    with Console(stderr=True).status("gathering episodes"):
+        data = load(config)
     trainers = [Trainer(recipe, data, device) for recipe in recipes]
     fingerprint = describe.fingerprint(data)
     with training(folder, "detector", config, steps=steps, device=device, resume=resume) as session:

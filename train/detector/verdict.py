@@ -9,7 +9,7 @@ def verdict(summary: DetectorSummary) -> str:
     proxy, calibration = summary.proxy, summary.calibration
     beside = ", ".join(f"{name} {other.composite:.2f}" for name, other in summary.baselines.items())
     standing = "the encoder COLLAPSED, whatever its score" if proxy.collapsed else proxy.band
-    origin = f"for {calibration.budget:g} false alarms per 1,000 good steps"
+    origin = f"calibrated to a false-alarm budget of {calibration.budget:g} in 1,000 good steps"
     if calibration.source == "cautious":
         origin = "a cautious one from the training data; --good FILE would calibrate it"
     lines = [
@@ -21,7 +21,7 @@ def verdict(summary: DetectorSummary) -> str:
         if ours.caught and ours.delay:
             lines[-1] += f"; {ours.caught.value:.1%} of loops caught, with a median delay of {ours.delay.value:g} steps"
     if calibration.noop_recall < DEAF:
-        hint = ", or the good episodes themselves loop" if calibration.source == "good file" else ""
-        share = f"only {calibration.noop_recall:.0%} of NOOP steps are under the threshold"
-        lines.append(f"warning: {share}, so little will be caught. Perhaps a NOOP changes the state{hint}.")
+        lines.append(f"warning: only {calibration.noop_recall:.0%} of NOOP steps are under the threshold.")
+        if calibration.source == "good file":
+            lines.append("If the good episodes themselves loop, by waiting on purpose, raise false_alarm_budget.")
     return "\n".join(lines)

@@ -1,0 +1,55 @@
+"""The shipped detectors, on episodes that they have never seen."""
+
+import runpy
+
+import numpy as np
+import pytest
+
+import assets
+from latent_loops import LoopDetector
+from train.detector.calibrate import latent_view
+from train.detector.closed_loop import closed_loop
+from train.detector.data import HeldOut
+from train.detector.online import judge
+from train.detector.rollout import Player, good_tours, loop_episodes
+from train.detector.worlds import find_world
+
+pytestmark = pytest.mark.slow
+
+
+def sample(name):
+    return LoopDetector.load(assets.RUNS / f"detector_{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "loops", "caught", "delay"),
+    [("minigrid", 100, 0.97, 6), ("seaquest", 200, 0.97, 6), ("pacman", 40, 0.85, 12)],
+)
+def test_loops_are_caught_with_few_false_alarms(name, loops, caught, delay):
+    world, detector = find_world(name), sample(name)
+    player = Player(world.make(), np.random.default_rng(2027), world)
+    good = good_tours(player, world, 4000)
+    figures = judge(
+        latent_view(detector.encoder), detector.rule, HeldOut(good, good, loop_episodes(player, world, loops))
+    )
+    assert figures.false_alarms.value <= 2
+    assert figures.caught.value >= caught
+    assert figures.delay.value <= delay
+    assert name == "pacman" or figures.facing_confusion.value <= 0.01
+
+
+@pytest.mark.parametrize(("name", "factor"), [("minigrid", 2), ("seaquest", 1.2)])
+def test_the_guard_helps_a_flawed_policy_and_spares_a_good_one(name, factor):
+    outcomes = closed_loop(find_world(name), sample(name), 100, np.random.default_rng(2027)).outcomes
+    good, flawed = ({guard: outcome.score.value for guard, outcome in row.items()} for row in outcomes.values())
+    assert good["ours"] >= 0.98 * good["none"]
+    assert flawed["ours"] > max(flawed["random"], factor * flawed["none"])
+    assert outcomes["flawed"]["random"].overrides == pytest.approx(outcomes["flawed"]["ours"].overrides, rel=0.25)
+
+
+def test_the_example_guards_a_learned_policy(capsys):
+    example = runpy.run_path(str(assets.ROOT.parent / "examples" / "guard_a_learned_policy.py"))
+    example["main"](steps=1024, episodes=3)
+    unguarded, guarded = capsys.readouterr().out.splitlines()
+    assert unguarded.endswith("; 0 overrides")
+    assert not guarded.endswith("; 0 overrides")
