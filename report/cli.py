@@ -76,7 +76,7 @@ def leaderboard(runs: Runs = None, json: Annotated[bool, typer.Option("--json", 
         (chapter.title, tables) for chapter in whole_shelf(runs or []).chapters() if (tables := chapter.leaderboard())
     ]
     if not boards:
-        raise ReadoutError(f"{', '.join(map(str, runs or ['results']))}: no transition model to rank")
+        raise ReadoutError(f"{', '.join(map(str, runs or [Path('results')]))}: no transition model to rank")
     print(leaderboards_json(boards)) if json else print_leaderboards(boards)
 
 

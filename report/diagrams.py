@@ -1,8 +1,12 @@
 """Architecture diagrams: built with `graphviz`, laid out by the Graphviz inside pygraphviz's wheel."""
 
+import os
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from pathlib import Path
 
 import graphviz
 
@@ -32,11 +36,24 @@ def box(diagram: graphviz.Digraph, name: str, *lines: str, ink: str = "") -> Non
     diagram.node(name, label(*lines), color=light(ink or "grey"), fillcolor=light(fill))
 
 
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The wheel's own Fontconfig complains, from C, about a newer system's configuration."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
 @lru_cache(maxsize=64)
 def to_svg(dot: str) -> str:
     import pygraphviz
 
-    with _LAYOUT:
+    with _LAYOUT, _quiet():
         svg = pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
     # Titles would show as tooltips of node names, and ids would clash between two diagrams on a page.
     return re.sub(r'<title>.*?</title>\n?|<!--.*?-->\n?|(?<=<g) id="\w+"', "", svg[svg.index("<svg") :])

@@ -49,9 +49,9 @@ def load(*key: Json) -> Expression:
     return Expression("load", key)
 
 
-def rows(tables: Json, which: Json, limit: Json) -> Expression:
-    """The first `limit` rows of `tables[which]`, or of each table if `which` is ALL. A table maps names to columns."""
-    return Expression("rows", (tables, which, limit))
+def rows(tables: Json, which: Json, limit: Json, skip: Json = 0) -> Expression:
+    """Up to `limit` rows of `tables[which]`, or of each table if `which` is ALL. A table maps names to columns."""
+    return Expression("rows", (tables, which, limit, skip))
 
 
 def join(*lists: Json) -> Expression:
@@ -71,9 +71,9 @@ def transpose(*columns: Json) -> Expression:
     return Expression("transpose", columns)
 
 
-def span(*ranges: Json) -> Expression:
-    """The smallest range that holds them all."""
-    return Expression("span", ranges)
+def span(*columns: Json, padding: float = 0) -> Expression:
+    """The range of all their values, widened at each end by this share of it."""
+    return Expression("span", (padding, *columns))
 
 
 def dots(x: Json, y: Json) -> Expression:

@@ -106,6 +106,7 @@ class Table:
     caption: str = ""
     half: bool = False  # shares its line with another half
     sortable: bool = True
+    marks_best: bool = True  # off where the rows do not compete
 
 
 def without_blanks(table: Table) -> Table:

@@ -30,8 +30,7 @@ class Source:
         """What a reader must know before trusting its figures."""
         if not (run := self.run):
             return []
-        progress = f"{run.status} at step {run.manifest.step:,} of {run.manifest.steps:,}"
-        facts = {"sample run": run.is_sample, progress: run.status != "complete", "edited": bool(run.edited)}
+        facts = {"sample run": run.is_sample, run.status: run.status != "complete", "edited": bool(run.edited)}
         return [remark for remark, holds in facts.items() if holds]
 
     @cached_property

@@ -21,9 +21,8 @@ def create_app(catalogue: Catalogue) -> Dash:
     server.config["TRUSTED_HOSTS"] = LOCAL_HOSTS
     look = {"fonts": markup.fonts(), "styles": markup.stylesheet("screen", "viewer"), "icon": markup.icon()}
     index = markup.render("viewer.html", script=markup.script("tables", "pages", "viewer"), **look)
-    app = Dash(
-        __name__, server=server, index_string=index, include_assets_files=False, update_title=None, enable_mcp=False
-    )  # type: ignore[arg-type]
+    options: dict[str, Any] = {"server": server, "include_assets_files": False, "enable_mcp": False}
+    app = Dash(__name__, index_string=index, update_title=None, **options)
     app.layout = _layout()
     add_downloads(app, catalogue)
     app.clientside_callback("(view) => { window.showView(view); }", Input("view", "data"))

@@ -5,7 +5,13 @@ const OPERATIONS = {
   text: (...pieces) => pieces.join(""),
   add: (a, b) => a.map((value, i) => value + b[i]),
   transpose: (...columns) => columns[0].map((_, i) => columns.map((column) => column[i])),
-  span: (...ranges) => [Math.min(...ranges.flat()), Math.max(...ranges.flat())],
+  span(padding, ...columns) {
+    const values = columns.flat();
+    if (!values.length) return [0, 1];
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    const margin = high > low ? padding * (high - low) : Math.abs(low) / 100 || 1;
+    return [low - margin, high + margin];
+  },
   dots: (x, y) => x.map((_, i) => `M${x[i]},${y[i]}H${x[i]}`).join(""),
   segments: (x0, y0, x1, y1) =>
     x0.map((_, i) => (x0[i] === x1[i] && y0[i] === y1[i] ? "" : `M${x0[i]},${y0[i]}L${x1[i]},${y1[i]}`)).join(""),
@@ -34,10 +40,10 @@ function evaluate(tree, state, values) {
     },
     pick: (key, options) => top(options)[whole(key)],
     load: (...key) => part(key.map(whole).join("/")),
-    rows(tables, which, limit) {
-      const [all, chosen, count] = [top(tables), whole(which), Number(whole(limit))];
+    rows(tables, which, limit, skip) {
+      const [all, chosen, count, first] = [top(tables), whole(which), Number(whole(limit)), whole(skip)];
       const taken = (chosen === "all" ? all : [all[chosen]]).map(top);
-      const column = (name) => [name, taken.flatMap((table) => top(table[name]).slice(0, count))];
+      const column = (name) => [name, taken.flatMap((table) => top(table[name]).slice(first, first + count))];
       return Object.fromEntries(Object.keys(taken[0]).map(column));
     },
   };

@@ -7,7 +7,7 @@ from report.figures.chart import axis, chart, literal
 from report.page import Figure
 from report.theme import colour
 
-MARKS = {"train": ("green", "circle"), "interpolation": ("blue", "square"), "extrapolation": ("orange", "diamond")}
+MARKS = {"interpolation": ("blue", "square"), "extrapolation": ("orange", "diamond"), "train": ("green", "x-thin")}
 
 
 def gap(sw1: Mapping[str, Mapping[str, float]], floor: float) -> Figure:
@@ -20,7 +20,7 @@ def gap(sw1: Mapping[str, Mapping[str, float]], floor: float) -> Figure:
             "y": places,
             "text": names,
             "mode": "markers",
-            "marker": {"color": colour(ink), "symbol": symbol, "size": 10},
+            "marker": {"color": colour(ink), "symbol": symbol, "size": 10, "line": {"color": colour(ink), "width": 2}},
             "hovertemplate": f"%{{text}}<br>{kind}: %{{x:.4f}}<extra></extra>",
         }
         for kind, (ink, symbol) in MARKS.items()

@@ -8,4 +8,4 @@ from report.page import Figure
 def progress(key: str, log: Log) -> Figure:
     terms = [term for term, value in log[-1].items() if isinstance(value, float) and term != "seconds"]
     plot = chart(lines({term: series(log, term) for term in terms}), axis("step"), axis("value"))
-    return Figure(f"progress-{key}", "Logged so far", "Click a name in the legend to hide its line.", plot)
+    return Figure(f"progress-{key}", "Logged so far", "Every term of the log.", plot)

@@ -1,4 +1,4 @@
-"""Transitions in panels that share their axes: a dot, an arrow, a diamond, and in red what lies between the last two."""
+"""Transitions in panels that share their axes: a dot, an arrow, a diamond, and red between the last two."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,6 +32,7 @@ class Panel:
     x: Track
     y: Track
     overlay: tuple[Track, Track] | None = None  # in grey, underneath
+    labels: Json = None  # a first line for each hover
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,10 @@ def _traces(number: str, panel: Panel, frame: Frame) -> list[Json]:
         "yaxis": f"y{number}",
         "showlegend": False,
         "customdata": transpose(x.start, y.start, x.step, y.step, x.end, y.end, x.error, y.error),
-        "hovertemplate": text(*lines[1:], "<extra></extra>"),
+        "hovertext": panel.labels,
+        "hovertemplate": text(
+            *(lines[1:] if panel.labels is None else ["<b>%{hovertext}</b>", *lines]), "<extra></extra>"
+        ),
     }
     diamond = {"symbol": "diamond", "size": 5, "color": colour("orange")}
     # States are drawn as one path below; this line of no width only answers the hover.
@@ -194,8 +198,8 @@ def _shapes(number: str, panel: Panel, frame: Frame) -> list[Json]:
     if panel.overlay:
         x, y = panel.overlay
         shapes += [
-            path("overlay arrows", arrows(x, y), "grey", 1),
-            path("overlay states", dots(x.start, y.start), "grey", 4.5),
+            path("overlay arrows", arrows(x, y), "grey", 1, 0.4),
+            path("overlay states", dots(x.start, y.start), "grey", 4.5, 0.55),
         ]
     x, y = panel.x, panel.y
     return [

@@ -19,7 +19,9 @@ def best(table: Table) -> list[float | None]:
     for measure, column in zip(table.columns, columns, strict=True):
         values = {c.value for c in column if not isinstance(c.value, str | None) and c.value == c.value}
         found.append(
-            (min if measure.better == "lower" else max)(values) if measure.better and len(values) > 1 else None
+            (min if measure.better == "lower" else max)(values)
+            if table.marks_best and measure.better and len(values) > 1
+            else None
         )
     return found
 

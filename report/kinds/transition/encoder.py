@@ -6,20 +6,23 @@ from functools import partial
 from report.figures.routing import routing
 from report.kinds.transition.measures import COVERAGE, NEXT_ERROR, RESIDUAL, RUN, SW1, like
 from report.kinds.transition.run import TransitionRun
-from report.page import Control, Measure, Row, Section, Static, Switch, Table, without_blanks
+from report.page import Control, Controls, Measure, Row, Section, Static, Switch, Table, without_blanks
 from report.scores.summary import Audit, Inference
 
 TRUTHS = {"identity": "The true response is the identity.", "simulator": "The true response is the simulator's."}
 
 
-def encoder_sections(runs: Sequence[TransitionRun], split: Control) -> list[Section]:
+def encoder_sections(runs: Sequence[TransitionRun], split: Control, show_control: bool = False) -> list[Section]:
     encoded = {run.name: run.inference for run in runs if run.inference}
     audited = {run.name: run.audit for run in runs if run.audit}
     if not encoded:
         return []
     counts = {name: inference.splits["test"].real_routing.counts for name, inference in encoded.items()}
     sections = [
-        Section("Through the encoder", [Switch("encoder", (split,), partial(_paths, encoded))]),
+        Section(
+            "Through the encoder",
+            [*[Controls([split])] * show_control, Switch("encoder", (split,), partial(_paths, encoded))],
+        ),
         Section("Routing", [Switch("routing", (split,), partial(_routing, encoded)), routing(counts)]),
     ]
     return sections + [Section("Action audit", [Switch("audit", (split,), partial(_audit, audited))])] * bool(audited)

@@ -18,10 +18,11 @@ def finding(board: Board) -> str:
     change = beyond.sw1 - inside.sw1
     trend = "about as well" if abs(change) < NOISE else "worse" if change > 0 else "better"
     sentences = [
-        f"{leader.name} {standing} a joint SW1 of {test.sw1:.3f} on the test scenes, {test.sw1 / test.floor:.1f} times the "
-        f"floor of {test.floor:.3f}, and covers {test.coverage:.0%} of the real transitions.",
-        f"Beyond the training scenes it does {trend} ({beyond.sw1:.3f} against {inside.sw1:.3f} between them), and covers "
-        f"{beyond.coverage:.1%} there.",
+        f"{leader.name} {standing} a joint SW1 of {test.sw1:.3f} on the test scenes, "
+        f"{test.sw1 / test.floor:.1f} times the floor of {test.floor:.3f}, "
+        f"and covers {test.coverage:.0%} of the real transitions.",
+        f"Beyond the training scenes it does {trend} ({beyond.sw1:.3f} against {inside.sw1:.3f} between them), "
+        f"and covers {beyond.coverage:.0%} there.",
     ]
     widest = max(rivals, key=lambda run: run.test.overall.coverage, default=leader)
     if round(widest.test.overall.coverage, 3) > round(test.coverage, 3):
@@ -41,11 +42,11 @@ def cautions(runs: Sequence[TransitionRun]) -> list[str]:
 
 
 def method(runs: Sequence[TransitionRun]) -> str:
-    encoder = " An encoder maps a state and an action back to a latent, so that the third generator can also predict the next state."
+    encoder = "An encoder maps a state and an action back to a latent, so the third generator can also predict. "
     return (
-        "A point travels around an obstacle, over or under it. Three independent generators turn one shared latent draw into "
-        f"a state, an action and a next state.{encoder * any(run.inference for run in runs)} The models learn on four scenes "
-        "and are scored on four others. The method and the task are ParticleGAN's."
+        "A point travels around an obstacle, over or under it. Three independent generators turn one shared latent "
+        f"draw into a state, an action and a next state. {encoder * any(run.inference for run in runs)}The models "
+        "learn on four scenes and are scored on four others. The method and the task are ParticleGAN's."
     )
 
 

@@ -29,10 +29,19 @@ def sample_control(most: int) -> Control:
     return Control("samples", "Samples shown", options, str(min(128, most)), keeps_zoom=True)
 
 
+def beside_control(first: Control) -> Control:
+    return Control(
+        "beside", "Beside", {NOBODY: "nothing", **(first.options if first.has_choice else {})}, keeps_zoom=True
+    )
+
+
+def overlay_control() -> Control:
+    return Control("overlay", "Real overlay", {"off": "Off", "on": "On"}, widget="buttons", keeps_zoom=True)
+
+
 def inspect(runs: Sequence[TransitionRun], samples: int | None) -> list[Section]:
     run, scenes, encoded = run_control(runs), scene_labels(runs[0]), any(run.inference for run in runs)
-    others = {NOBODY: "nothing"} | (dict(run.options) if run.has_choice else {})
-    beside = Control("beside", "Beside", others, keeps_zoom=True)
+    beside = beside_control(run)
     split = Control(
         "split",
         "Split",
@@ -48,12 +57,12 @@ def inspect(runs: Sequence[TransitionRun], samples: int | None) -> list[Section]
     )
     view = Control("view", "View", VIEWS, "upper", "buttons")
     count = sample_control(min(max(run.samples for run in runs), samples or 2**31))
-    overlay = Control("overlay", "Real overlay", {"off": "Off", "on": "On"}, widget="buttons", keeps_zoom=True)
+    overlay = overlay_control()
 
     at = Selection(*(control.value for control in (scene, preference, time, third, view, count, overlay)))
     one, _ = route_plot(runs, [run.value], at, (400, 280, 250))
     two, values = route_plot(runs, [run.value, beside.value], at, (290, 280, 215))
-    plot = pick(pick(beside.value, {value: int(value != NOBODY) for value in others}), [one, two])
+    plot = pick(pick(beside.value, {value: int(value != NOBODY) for value in beside.options}), [one, two])
     stills = [
         Still(
             {"scene": next(value for value, label in scenes.items() if kind in label)},
@@ -95,7 +104,7 @@ def _heat_map(runs: dict[str, TransitionRun], key: str, name: str) -> list[Stati
         rows.append([label, *cells])
     form, ticks = ".0%" if measure is COVERAGE else ".3f", run.summary.benchmark.ticks
     columns = [Measure("Scene"), *(Measure(f"class\u00a0{c} tick\u00a0{ticks[time]}", form) for c, time in contexts)]
-    caption = f"{measure.title}: {measure.meaning} {str(measure.better).title()} is better; redder is worse. On screen, a click opens the context."
+    caption = f"{measure.title}: {measure.meaning} Redder is worse. On screen, a click opens the context."
     return [
         Table(
             "contexts", f"{measure.title} of each context, {run.name}", columns, rows, caption=caption, sortable=False

@@ -44,19 +44,27 @@ class TransitionRun:
     def remarks(self) -> list[str]:
         short = self.summary.updates < PUBLISHED_UPDATES and self.folder.status == "complete"
         short &= bool(self.summary.benchmark.scenes) and not self.folder.is_sample
-        return self.source.remarks + [f"short run of {self.summary.updates:,} updates"] * short
+        updates, unfinished = f"{self.summary.updates:,} updates", self.folder.status != "complete"
+        return self.source.remarks + [f"short run of {updates}"] * short + [f"figures after {updates}"] * unfinished
 
     def triples(self, split: str) -> dict[str, np.ndarray]:
-        """Each path's rows of [state | action | next state], and each row's `group`."""
-        wanted = {f"{split}_samples.npz": {"real": "real", "x": "sampling", "group": "group"}}
+        """Each path's rows of [state | action | next state], with each row's `group` or its `row` in the data."""
+        benchmark = self.summary.benchmark
+        triple = (len(benchmark.scaler.mean),)
+        label = "group" if benchmark.scenes else "row"
+        wanted = {f"{split}_samples.npz": [("real", "real", triple), ("x", "sampling", triple), (label, label, ())]}
         if self.inference:
-            wanted[f"{split}_inference.npz"] = {"synthetic": "composition", "prediction": "prediction"}
+            paths = [("synthetic", "composition", triple), ("prediction", "prediction", triple)]
+            control = [("control", "control", (benchmark.state_size,))] * (
+                "control" in self.summary.networks and not benchmark.scenes
+            )
+            wanted[f"{split}_inference.npz"] = [*paths, *control]
         found: dict[str, np.ndarray] = {}
         for file, names in wanted.items():
             arrays = self.folder.arrays(file)
-            for name, path in names.items():
+            for name, path, columns in names:
                 found[path] = array = arrays.get(name, np.empty(0))
-                shape = (len(found["real"]), len(self.summary.benchmark.scaler.mean))[: 1 if path == "group" else 2]
+                shape = (*found["real"].shape[:1], *columns)
                 if array.shape != shape or array.dtype.kind not in "fiu" or not np.isfinite(array).all():
                     raise ReadoutError(f"{self.folder.path / file}: {name} must be finite numbers of shape {shape}")
         return found

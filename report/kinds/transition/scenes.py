@@ -62,7 +62,7 @@ def _scene(run: TransitionRun, split: str, scene: int, samples: int | None) -> J
         for path in ("sampling", "composition", "prediction")
     }
     real = load(_references(run), f"{split}-{scene}")
-    # Composition starts from the sampled state and action and prediction from the real ones, so both carry errors alone.
+    # Composition starts from the sampled rows and prediction from the real ones, so both carry their errors alone.
     starts = {"composition": load(run.key, f"{split}-{scene}")["cells"]["sampling"], "prediction": real}
     radius, height = geometry.radius, geometry.height
     whole = np.array([[-1.0, height - radius - 0.4], [1.0, height + radius + 0.4]])

@@ -1,0 +1,199 @@
+"""Two chosen coordinates of any transitions. A part holds one coordinate: `[split][panel][rows]` is a table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from report.expressions import Json, Packed, Parts, load, named, pick, rows, span, text
+from report.figures.chart import by_screen, key, literal
+from report.figures.transitions import Frame, Panel, Strip, Track, legend, transitions
+from report.kinds.dynamics.digest import DRAWN, EVERY, WORST, Group, Marks
+from report.kinds.dynamics.model import Model
+from report.kinds.dynamics.study import Study
+from report.kinds.transition.measures import scores_line
+from report.page import Control
+
+TITLES = {"real": "Real", "prediction": "Predicted", "sampling": "Sampled"}
+SAMPLE, ALL_WORST = "sample", "worst"
+STEPS = 2**16  # of each column's own range, so that an error far smaller than the view survives a zoom
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Each is a constant or a control's value."""
+
+    split: Json
+    group: Json
+    show: Json  # SAMPLE, ALL_WORST, or a place in the list of the worst
+    x: Json
+    y: Json
+    aspect: Json  # "equal" or "fill"
+    samples: Json
+    overlay: Json  # "on" or "off"
+
+
+def model_control(study: Study) -> Control:
+    return Control("model", "Model", {model.key: model.name for model in study.models}, keeps_zoom=True)
+
+
+def coordinate_controls(study: Study) -> tuple[Control, Control]:
+    options = {str(index): name for index, name in enumerate((*study.names, "row number"))}
+    return Control("x", "Across", options), Control("y", "Up", options, "1")
+
+
+def group_labels(study: Study) -> dict[str, str]:
+    return {str(index): label or "all groups" for index, label in enumerate(study.groups)}
+
+
+def reading(study: Study) -> str:
+    if study.displacement:
+        return (
+            "The real rows satisfy next = state + action, so the action is read as a displacement: the arrow is the "
+            "action, and a red connector joins its tip to the model's next state."
+        )
+    return (
+        "The action is not a displacement, so the arrow shows the real step, and a red connector joins the real next "
+        "state to the predicted one. A sample has no real next state, so it shows its own step and no red."
+    )
+
+
+def plot(
+    study: Study, chosen: Sequence[Json], at: Selection, heights: tuple[int, int, int]
+) -> tuple[Json, dict[str, Json]]:
+    """A strip for each chosen model, and the values that the plot names."""
+    shown = [
+        name for name in TITLES if any(name in split.worst for m in study.models for split in m.digest.splits.values())
+    ]
+    places = {str(place): place for place in range(WORST)}
+    which = pick(at.show, {SAMPLE: at.group, ALL_WORST: ALL_WORST} | dict.fromkeys(places, ALL_WORST))
+    skip, most = (
+        pick(at.show, {SAMPLE: 0, ALL_WORST: 0} | places),
+        pick(at.show, {SAMPLE: DRAWN, ALL_WORST: WORST} | dict.fromkeys(places, 1)),
+    )
+    values: dict[str, Json] = {
+        "which": which,
+        "skip": skip,
+        "most": most,
+        "limit": pick(at.show, {SAMPLE: at.samples} | dict.fromkeys((ALL_WORST, *places), named("most"))),
+        "names": {model.key: literal(model.name) for model in study.models},
+        "coordinates": [literal(name) for name in coordinate_controls(study)[0].options.values()],
+    }
+
+    def track(name: str, table: Json) -> Track:
+        values[name] = table
+        return Track(named(name)["start"], named(name)["step"], named(name)["error"])
+
+    strips, extents = [], {"x": [], "y": []}  # type: ignore[var-annotated]
+    for number, model in enumerate(chosen):
+        tables = {axis: load(model, index)[at.split] for axis, index in (("x", at.x), ("y", at.y))}
+        count = pick(at.overlay, {"on": DRAWN, "off": 0})
+        x, y = (
+            track(f"overlay-{axis}{number}", rows(table["real"], at.group, count)) for axis, table in tables.items()
+        )
+        grey, panels, words = (x, y), [], load(model, "words")[at.split]
+        for name in shown:
+            x, y = (
+                track(f"{name}-{axis}{number}", rows(table[name], named("which"), named("limit"), named("skip")))
+                for axis, table in tables.items()
+            )
+            labels = rows(words[name], named("which"), named("limit"), named("skip"))["labels"]
+            panels.append(Panel(TITLES[name], words[name][named("which")]["scores"][0], x, y, grey, labels))
+            for axis, table in tables.items():  # ranges fit every row carried, so the count shown does not move them
+                whole = track(
+                    f"whole-{name}-{axis}{number}", rows(table[name], named("which"), named("most"), named("skip"))
+                )
+                extents[axis] += [whole.start, whole.tip, whole.end]
+        strips.append(Strip(_heading(study, named("names")[model], at), panels))
+
+    prefix = f"of-{len(chosen)}"
+    values |= {f"{axis}-{prefix}": span(*columns, padding=0.06) for axis, columns in extents.items()}
+    ranges = named(f"x-{prefix}"), named(f"y-{prefix}")
+    arrow, red = ("action", "error from state + action") if study.displacement else ("step", "prediction error")
+    keys = legend(arrow, "next state", red)[: 4 if study.displacement or "prediction" in shown else 3]
+    keys.append(key("real, overlaid", "grey", "circle") | {"showlegend": pick(at.overlay, {"on": True, "off": False})})
+    frame = Frame(
+        titles=(named("coordinates")[at.x], named("coordinates")[at.y]),
+        ranges=ranges,
+        anchor=pick(at.aspect, {"equal": "x", "fill": False}),
+        head_ranges=(ranges[0], pick(at.aspect, {"equal": ranges[0], "fill": ranges[1]})),
+        legend=keys,
+        words=(arrow, "next state", "error"),
+        digits=".4~g",
+    )
+    return transitions(strips, frame, heights), values
+
+
+def _heading(study: Study, name: Json, at: Selection) -> Json:
+    groups = {
+        value: literal(label) if value == "0" else f"group {literal(label)}"
+        for value, label in group_labels(study).items()
+    }
+    sample = pick(at.group, groups) if len(groups) > 1 else "a random sample"
+    worst = {ALL_WORST: "the worst predictions"} | {
+        str(place): f"worst prediction no. {place + 1}" for place in range(WORST)
+    }
+    gap = by_screen(" · ", "<br>", " · ")
+    return text(
+        "<b>",
+        name,
+        "</b>",
+        gap,
+        pick(at.split, [literal(split) for split in study.splits]),
+        gap,
+        pick(at.show, {SAMPLE: sample} | worst),
+    )
+
+
+def parts(study: Study, samples: int | None) -> Parts:
+    found: dict[str, Callable[[], Json]] = {}
+    for model in study.models:
+        found[f"{model.key}/words"] = partial(_tables, study, model, partial(_words, samples))
+        for index in range(len(study.names) + 1):
+            found[f"{model.key}/{index}"] = partial(_tables, study, model, partial(_coordinate, index, samples))
+    return found
+
+
+def _tables(study: Study, model: Model, table: Callable[[str, Marks | None, Group | None], Json]) -> Json:
+    """Every selection has a table, empty where this model has no such rows."""
+    splits = []
+    for name in study.splits:
+        worst = model.digest.splits[name].worst if name in model.digest.splits else {}
+        groups = {str(index): model.group(name, label) for index, label in enumerate(study.groups)}
+        splits.append(
+            {
+                panel: {value: table(panel, group and group.marks.get(panel), group) for value, group in groups.items()}
+                | {ALL_WORST: table(panel, worst.get(panel), None)}
+                for panel in TITLES
+            }
+        )
+    return splits
+
+
+def _coordinate(index: int, samples: int | None, panel: str, marks: Marks | None, group: Group | None) -> Json:
+    if not marks or not marks.labels:
+        return dict.fromkeys(("start", "step", "error"), ())
+    columns = {name: getattr(marks, name)[: samples if group else None, index] for name in ("start", "step", "error")}
+    return {name: Packed(column, np.ptp(column) / STEPS if group else 0) for name, column in columns.items()}
+
+
+def _words(samples: int | None, panel: str, marks: Marks | None, group: Group | None) -> Json:
+    labels = marks.labels[: samples if group else None] if marks else []
+    if not labels:
+        scores = "none for this selection"
+    elif not group:
+        scores = ""
+    elif panel == "prediction" and group.errors and group.nothing_moves:
+        scores = f"error {group.errors.mean:.3g} · nothing moves {group.nothing_moves.mean:.3g}"
+    elif panel == "sampling":
+        scores = scores_line(group.match.sw1, group.match.coverage, group.match.residual) if group.match else ""
+    else:
+        scores = f"{group.rows:,} rows" + (f" · SW1 floor {group.match.floor:.3g}" if group.match else "")
+    return {"labels": labels, "scores": [scores]}
+
+
+def carried(study: Study, samples: int | None) -> int:
+    """The most rows that one selection can show."""
+    splits = (split for model in study.models for split in model.digest.splits.values())
+    return min(max(len(split.groups[EVERY].marks["real"].labels) for split in splits), samples or DRAWN)
