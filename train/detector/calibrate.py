@@ -79,7 +79,7 @@ def fit_exits(view: View, rule: Rule, config: DetectorConfig, data: Data) -> Exi
     steps = train.steps
     moved = pair_distances(points, np.stack([steps, steps + 1], 1)) >= rule.threshold
     failed = (train.remaining[steps] == 1) & (train.reward[steps] <= 0)
-    columns = points[steps], train.action[steps, None] - data.actions.start, np.float32(moved & ~failed)[:, None]
+    columns = points[steps], train.action[steps, None] - data.actions.start, (moved & ~failed)[:, None]
     z, action, label = map(torch.from_numpy, columns)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(config.seed)
@@ -88,7 +88,7 @@ def fit_exits(view: View, rule: Rule, config: DetectorConfig, data: Data) -> Exi
     optimiser = torch.optim.Adam(exits.parameters(), 1e-2, fused=True)
     for rows in batches:
         optimiser.zero_grad()
-        F.binary_cross_entropy_with_logits(exits(z[rows]).gather(1, action[rows]), label[rows]).backward()
+        F.binary_cross_entropy_with_logits(exits(z[rows]).gather(1, action[rows]), label[rows].float()).backward()
         optimiser.step()
     return exits
 

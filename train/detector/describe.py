@@ -54,7 +54,7 @@ def _encoder_layers(encoder: Encoder, shape: tuple[int, ...]) -> list[str]:
         middle = ["foreground", f"conv {PATCH}×{PATCH}, {design.hidden_dim}", "conv 1×1, 1", "spatial softmax", "x, y"]
     else:
         middle = [f"flatten {math.prod(design.shape)}"] if design.kind == "mlp" and len(design.shape) > 1 else []
-        for layer in encoder.layers[:-1]:
+        for layer in list(encoder.layers)[:-1]:
             if isinstance(layer, nn.Conv2d):
                 middle.append(f"conv {layer.kernel_size[0]}×{layer.kernel_size[1]}, {layer.out_channels}")
             elif isinstance(layer, nn.Linear):

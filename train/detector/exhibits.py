@@ -115,9 +115,9 @@ class Exhibits:
         shade = np.clip((observations - low) / np.maximum(high - low, 1e-12), 0, 1)
         if shade.ndim == 4:  # a grid: each channel has a hue
             hues = np.arange(shade.shape[-1])[:, None] / shade.shape[-1] + np.array([0, 1 / 3, 2 / 3])
-            return np.uint8(255 * np.clip(shade @ (0.55 + 0.45 * np.cos(2 * np.pi * hues)), 0, 1))
+            return (255 * np.clip(shade @ (0.55 + 0.45 * np.cos(2 * np.pi * hues)), 0, 1)).astype(np.uint8)
         if shade.ndim != 3:
             flat = shade.reshape(len(shade), -1)
             width = min(flat.shape[1], STRIP_WIDTH)
             shade = np.pad(flat, ((0, 0), (0, -flat.shape[1] % width))).reshape(len(flat), -1, width)
-        return np.uint8(255 * shade)[..., None].repeat(3, -1)
+        return (255 * shade).astype(np.uint8)[..., None].repeat(3, -1)

@@ -38,11 +38,11 @@ class Trainer:
 
     def train_epoch(self, on_update: Callable[[int], None] = lambda step: None) -> dict[str, float]:
         """The epoch's mean of each term, and of their weighted sum `loss`. Raises `Diverged` if one is not finite."""
-        history, weights = [], None
+        history: list[torch.Tensor] = []
         for step, batch in enumerate(self._batches(), self.step):
             terms = self.networks.losses(batch)
             values = torch.stack(list(terms.values()))
-            if weights is None:
+            if not history:
                 weights = values.new_tensor([getattr(self.config, f"w_{name}") for name in terms])
             self.optimiser.param_groups[0]["lr"] = self._rate(step)
             self.optimiser.zero_grad()
@@ -75,8 +75,10 @@ class Trainer:
         rows = np.hstack([first, first + 1, *([first + ahead * has_later] if config.w_near else [])])
         action = train.action[first]
         columns = rows, action - self.data.actions.start, np.float32(action == self.data.noop), np.float32(has_later)
-        for chosen, *labels in zip(*(torch.from_numpy(column).to(self.device) for column in columns), strict=True):
-            yield Batch(self._inputs.index_select(0, chosen), *labels, self._drift)
+        for chosen, acted, waits, lasts in zip(
+            *(torch.from_numpy(column).to(self.device) for column in columns), strict=True
+        ):
+            yield Batch(self._inputs.index_select(0, chosen), acted, waits, lasts, self._drift)
 
     def _rate(self, step: int) -> float:
         if self.config.schedule == "constant":
@@ -92,11 +94,13 @@ def _drift(inputs: torch.Tensor, data: Data) -> torch.Tensor:
     """
     steps = data.train.steps
     waits = data.train.action[steps] == data.noop
-    idle, acting = (
-        sum((inputs[rows + 1].float() - inputs[rows]).abs().sum(0) for rows in torch.from_numpy(chosen).split(CHUNK))
-        / len(chosen)
-        for chosen in (steps[waits], steps[~waits])
-    )
+
+    def change(chosen: np.ndarray) -> torch.Tensor:
+        chunks = torch.from_numpy(chosen).split(CHUNK)
+        totals = [(inputs[rows + 1].float() - inputs[rows]).abs().sum(0) for rows in chunks]
+        return torch.stack(totals).sum(0) / len(chosen)
+
+    idle, acting = change(steps[waits]), change(steps[~waits])
     return torch.where(idle < acting, idle / acting, 1)
 
 

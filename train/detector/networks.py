@@ -107,7 +107,7 @@ class _BatchMargin(torch.autograd.Function):
         return loss
 
     @staticmethod
-    def backward(ctx: torch.autograd.function.BackwardCFunction, outer: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(ctx: torch.autograd.function.BackwardCFunction, outer: Tensor) -> tuple[Tensor, None]:
         return outer * ctx.saved_tensors[0], None
 
 

@@ -94,7 +94,7 @@ def _loop_episode(player: Player, world: World, kind: str) -> tuple[Episodes, in
 
     def script(env: gym.Env, rng: np.random.Generator) -> Iterator[int]:
         nonlocal onset
-        tour = itertools.islice(world.tour(env, rng), rng.integers(*LEAD_IN, endpoint=True))
+        tour = itertools.islice(world.tour(env, rng), int(rng.integers(*LEAD_IN, endpoint=True)))
         trail = [world.truth(env)]
         for action in itertools.chain(tour, world.approach(kind, env, rng)):
             yield action

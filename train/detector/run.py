@@ -9,6 +9,7 @@ import torch
 from rich.console import Console
 
 from latent_loops.detector import FILE, LoopDetector
+from latent_loops.rule import Rule
 from report.runs.errors import ReadoutError
 from report.runs.manifest import SUMMARY
 from report.runs.writer import check_folder
@@ -138,14 +139,13 @@ def _online(
 ) -> dict[DetectorName, Online]:
     if data.test.good is None:
         return {}
-    ours: dict[DetectorName, Any] = {
+    ours: dict[DetectorName, tuple[View, Rule]] = {
         "ours": (view, rules.visits),
         "window": (view, rules.window),
         "cautious": (view, rules.cautious),
     }
-    return {
-        name: online.judge(*pair, data.test) for name, pair in (ours | online.rivals(config, data, classic)).items()
-    }
+    detectors = ours | online.rivals(config, data, classic)
+    return {name: online.judge(seen, rule, data.test) for name, (seen, rule) in detectors.items()}
 
 
 def _probes(views: dict[str, View], data: Data) -> dict[Any, float]:
