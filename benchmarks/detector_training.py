@@ -69,7 +69,7 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
 
 if __name__ == "__main__":
     for recipe in ("default", "classic"):
-        config = load_recipe(DetectorConfig, "detector", recipe, env="seaquest", evaluation=SMALL)
+        config = load_recipe(DetectorConfig, "detector", recipe, env="seaquest", epochs=10, evaluation=SMALL)
         data = load_data(config)
         torch.set_num_threads(1)
         torch.set_flush_denormal(False)
