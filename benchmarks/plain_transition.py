@@ -40,7 +40,7 @@ class PlainModel(nn.Module):
         return torch.cat([self.g1(inputs), self.g2(inputs), self.g3(inputs)], 1)
 
     def sample(self, batch: Batch) -> Tensor:
-        return self.decode(self.centres()[batch.noise.pick] + self.sigma * batch.noise.blur, batch.context)
+        return self.decode(self.centres()[batch.noise.pick] + self.sigma * batch.noise.blur, batch.context.observed)
 
     def encode(self, triple: Tensor, context: Tensor) -> Tensor:
         hidden = self.trunk(torch.cat([triple[:, :4], context[:, :4], 8 * context[:, 4:]], 1))
@@ -96,20 +96,26 @@ class PlainGan:
         half = len(batch.real) // 2
         with torch.no_grad():
             fake = self.model.sample(batch)
-            fake[half:, 4:] = self.model.decode(self.model.encode(fake, batch.context), batch.context)[half:, 4:]
+            fake[half:, 4:] = self.model.decode(
+                self.model.encode(fake, batch.context.observed), batch.context.observed
+            )[half:, 4:]
         loss = torch.zeros(())
-        for real, generated in zip(self.roles(batch.real, batch.context), self.roles(fake, batch.context), strict=True):
+        for real, generated in zip(
+            self.roles(batch.real, batch.context.observed), self.roles(fake, batch.context.observed), strict=True
+        ):
             loss = loss + softplus(score(*generated) - score(*real)).mean() + (penalty(*real) + penalty(*generated)) / 2
         return loss
 
     def adversarial(self, fake: Tensor, batch: Batch) -> Tensor:
         terms = []
-        for real, generated in zip(self.roles(batch.real, batch.context), self.roles(fake, batch.context), strict=True):
+        for real, generated in zip(
+            self.roles(batch.real, batch.context.observed), self.roles(fake, batch.context.observed), strict=True
+        ):
             terms.append(softplus(score(*real) - score(*generated)).mean())
         return terms[0] + (terms[1] + terms[2] + terms[3]) / 3
 
     def generator_loss(self, batch: Batch) -> Tensor:
-        model, real, context = self.model, batch.real, batch.context
+        model, real, context = self.model, batch.real, batch.context.observed
         x = model.sample(batch)
         decoded = model.decode(model.encode(x, context), context)
         y = torch.cat([x[:, :4], decoded[:, 4:]], 1)

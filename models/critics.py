@@ -35,8 +35,8 @@ class Critics(nn.Module):
         means, stds = (torch.stack([v[: layout.state], v[layout.given :]]) for v in (mean, std))
         common_std = (stds.square().mean(0) + (means[0] - means[1]).square() / 4).sqrt()
         tick = torch.zeros(layout.context)
-        if layout.time is not None:
-            tick[layout.time] = layout.dt
+        if layout.timed:
+            tick[layout.features - 1] = layout.dt
         self.register_buffer("scale", stds / common_std)
         self.register_buffer("shift", (means - means.mean(0)) / common_std)
         self.register_buffer("tick", tick)

@@ -11,8 +11,15 @@ class Layout:
     action: int
     features: int = 0
     classes: int = 0
-    time: int | None = None  # the feature that is time, if any
-    dt: float = 0.0  # how far one transition moves it
+    dt: float = 0.0  # if not 0, the last feature is a time in [0, 1], which a transition advances by this much
+
+    @property
+    def timed(self) -> bool:
+        return self.dt > 0
+
+    @property
+    def sizes(self) -> tuple[int, int, int]:
+        return self.state, self.action, self.state
 
     @property
     def given(self) -> int:

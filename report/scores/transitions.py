@@ -113,7 +113,7 @@ class SplitScorer:
             overall=figures(groups),
             classes=tuple(figures(groups[classes == c]) for c in np.unique(classes)),
             kinds={str(kind): figures(groups[kinds == kind]) for kind in dict.fromkeys(kinds)},
-            contexts=tuple(figures(group[None]) for group in groups),
+            contexts=tuple(figures(one) for one in np.split(groups, len(groups))),
         )
 
 

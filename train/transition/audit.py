@@ -34,13 +34,13 @@ def _audit(model: TransitionModel, given: np.ndarray, context: np.ndarray, true:
     moved = probes(given, layout.state)
     # The rows themselves come first, then their probes.
     rows = torch.from_numpy(np.vstack([given, moved.reshape(-1, layout.given)]))
-    rows = (rows - model.mean[: layout.given]) / model.std[: layout.given]
-    contexts = torch.from_numpy(context).double().repeat(1 + 2 * layout.action, 1)
+    contexts = model.observe(torch.from_numpy(context).double().repeat(1 + 2 * layout.action, 1))
+    rows = model.standardise(rows, contexts)
     code = model.encode(rows, contexts, centres)
     ids = code.ids.view(-1, len(given))
 
     def response(next_state: torch.Tensor) -> Response:
-        physical = (next_state[len(given) :] * model.std[layout.given :]).numpy()
+        physical = model.physical(next_state, contexts)[len(given) :].numpy()
         return _compare(central_difference(physical.reshape(*moved.shape[:3], layout.state)), true)
 
     return SplitAudit(

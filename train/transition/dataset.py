@@ -7,6 +7,7 @@ import numpy as np
 
 from models.layout import Layout
 from report.runs.errors import ReadoutError
+from report.runs.outputs import state_names
 from report.runs.transitions import Transitions, read_transitions
 from report.scores.distances import is_displacement
 from report.scores.summary import Benchmark, Scaler, fingerprint
@@ -40,12 +41,12 @@ class DataTask:
 
         digest = hashlib.sha256()
         for array in (triples, context, data.episode):
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         env = data.other.get("env_id", np.array(0))
         self.benchmark = Benchmark(
             task=str(env.item()) if env.dtype.kind == "U" and env.size == 1 else "data",
             hash=fingerprint(scaler, [split.real for split in self.splits.values()]),
-            state_names=_state_names(path, data, self.layout.state),
+            state_names=state_names(path, data),
             action_size=self.layout.action,
             context_size=self.layout.context,
             displacement=is_displacement(*(a.reshape(len(a), -1) for a in (data.state, data.action, data.next_state))),
@@ -107,10 +108,3 @@ def _split_rows(path: Path, episode: np.ndarray, held_out: float, rng: np.random
         if len(own) < MIN_ROWS:
             raise ReadoutError(f"{path}: only {len(own)} rows fall in the {name} split, which needs {MIN_ROWS}")
     return rows
-
-
-def _state_names(path: Path, data: Transitions, size: int) -> tuple[str, ...]:
-    names = data.other.get("state_names", np.array([f"state {index}" for index in range(size)])).ravel()
-    if len(names) != size:
-        raise ReadoutError(f"{path}: state_names has {len(names)} names for {size} coordinates")
-    return tuple(name.decode(errors="replace") if isinstance(name, bytes) else str(name) for name in names)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from models.transition import Noise, TransitionModel
+from models.trend import Context
 from report.scores.summary import Benchmark, Breakdown, Inference, Sampling
 from report.scores.transitions import SplitScorer
 from train.transition.config import TransitionConfig
@@ -14,7 +16,6 @@ from train.transition.trainer import draw_noise, send
 
 Arrays = dict[str, np.ndarray]
 INFERENCE = "inference.json"
-NOISE_SEED = 0
 CHUNK = 1024
 
 
@@ -34,32 +35,32 @@ class Figures:
 
 
 @torch.no_grad()
-def run_paths(model: TransitionModel, config: TransitionConfig, split: Split) -> Outputs:
+def run_paths(model: TransitionModel, config: TransitionConfig, split: Split, noise_seed: int = 0) -> Outputs:
     """Every run gets the same noise, so the arrays follow from the weights."""
-    device, rng, chunks = model.mean.device, np.random.default_rng(NOISE_SEED), []
+    device, rng, chunks = model.mean.device, np.random.default_rng(noise_seed), []
     for start in range(0, len(split.real), CHUNK):
         real, context = (send(rows[start : start + CHUNK], device) for rows in (split.real, split.context))
-        chunks.append(_paths(model, real, context, draw_noise(len(real), config, rng, device)))
+        chunks.append(_paths(model, real, model.observe(context), draw_noise(len(real), config, rng, device)))
     arrays = {name: torch.cat([chunk[name] for chunk in chunks]).cpu().numpy() for name in chunks[0]}
     return Outputs({"x": arrays.pop("x"), "real": split.real, **split.saved}, arrays)
 
 
-def _paths(model: TransitionModel, real: torch.Tensor, context: torch.Tensor, noise: Noise) -> dict[str, torch.Tensor]:
-    centres, given = model.prior.centres(), model.layout.given
-    x, standard = model.sample(noise, context, centres), (real - model.mean) / model.std
-    arrays = {"x": model.physical(x)}
+def _paths(model: TransitionModel, real: Tensor, context: Context, noise: Noise) -> dict[str, Tensor]:
+    centres = model.prior.centres()
+    x, standard = model.sample(noise, context, centres), model.standardise(real, context)
+    arrays = {"x": model.physical(x, context)}
     if model.encoder is not None:
-        real_code, synthetic_code = model.encode(standard, context, centres), model.encode(x, context, centres)
-        reconstruction = model.physical(model.generators(real_code.z, context))
+        codes = [model.encode(rows, context, centres) for rows in (standard, x)]
+        real_again, x_again = (model.physical(model.generators(code.z, context), context) for code in codes)
         arrays |= {
-            "prediction": model.compose(real, reconstruction),
-            "reconstruction": reconstruction,
-            "synthetic": model.compose(arrays["x"], model.physical(model.generators(synthetic_code.z, context))),
-            "real_ids": real_code.ids.int(),
-            "synthetic_ids": synthetic_code.ids.int(),
+            "prediction": model.compose(real, real_again),
+            "reconstruction": real_again,
+            "synthetic": model.compose(arrays["x"], x_again),
+            "real_ids": codes[0].ids.int(),
+            "synthetic_ids": codes[1].ids.int(),
         }
     if model.control is not None:
-        arrays["control"] = model.supervised(standard, context) * model.std[given:] + model.mean[given:]
+        arrays["control"] = model.physical(model.supervised(standard, context), context)
     return arrays
 
 

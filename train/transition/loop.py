@@ -98,7 +98,7 @@ def _publish(session: Session, trainer: Trainer, step: int) -> Summary:
         networks=describe_model(trainer.model) | describe_critics(trainer.critics),
         sigma=trainer.model.prior.sigma.item(),
         updates=step,
-        real_draws=2 * config.batch * step,
+        real_draws=config.real_draws(step),
         seconds=round(writer.seconds, 1),
     )
     writer.save(SUMMARY, summary)

@@ -9,11 +9,12 @@ from torch import Tensor, nn
 
 from models.critics import Critics
 from models.encoder import Encoder
-from models.generators import Generators
+from models.generators import BasisGenerators, ConcatGenerators, Generators
 from models.layout import Layout
 from models.mlp import MLP
 from models.prior import Prior
 from models.transition import TransitionModel
+from models.trend import Trend
 from report.scores.summary import Network, Scaler
 from train.transition.config import TransitionConfig
 
@@ -36,18 +37,22 @@ def count(module: nn.Module) -> int:
 
 def build_model(config: TransitionConfig, layout: Layout, scaler: Scaler) -> TransitionModel:
     gain = torch.tensor([config.context_gain] * layout.features + [config.class_gain] * layout.classes).float()
+    trend = Trend(layout, config.trend_degree) if config.trend else None
     encoder = control = None
     with _seeded(config, "prior"):
-        prior = Prior(config.centres, config.latent, config.sigma_scale)
+        prior = Prior(
+            config.centres, config.latent, config.sigma_scale, max(layout.classes, 1) * (config.preference_lr > 0)
+        )
     with _seeded(config, "generators"):
-        generators = Generators(layout, config.latent, config.generator_width, gain)
+        shape = layout, config.latent, config.generator_width
+        generators: Generators = BasisGenerators(*shape, trend.basis_size) if trend else ConcatGenerators(*shape, gain)
     if config.encoder:
         with _seeded(config, "encoder"):
-            encoder = Encoder(layout, config.latent, config.encoder_width, gain, config.offset_bound)
+            encoder = Encoder(layout, config.latent, config.encoder_width, gain, config.offset_bound, trend)
         if config.control:
             with _seeded(config, "control"):
                 control = _matched(layout, count(encoder) + count(generators.heads[2]))
-    return TransitionModel(layout, *_tensors(scaler), prior, generators, encoder, control)
+    return TransitionModel(layout, *_tensors(scaler), trend, prior, generators, encoder, control)
 
 
 def _matched(layout: Layout, parameters: int) -> MLP:

@@ -8,16 +8,17 @@ from torch.nn.functional import mse_loss, softplus
 
 from models.critics import Critics
 from models.transition import Noise, TransitionModel
+from models.trend import Context
 from train.transition.config import TransitionConfig
 
 Terms = dict[str, Tensor]
 
 
 class Batch(NamedTuple):
-    """Real standardised triples, their contexts, and the noise of one fake for each."""
+    """Real triples in the networks' coordinates, their contexts, and the noise of one fake for each."""
 
     real: Tensor
-    context: Tensor
+    context: Context
     noise: Noise
 
 
@@ -28,7 +29,7 @@ def critic_fakes(model: TransitionModel, batch: Batch) -> Tensor:
     fake = model.sample(batch.noise, batch.context, centres)
     if model.encoder is not None:
         half = slice(len(fake) // 2, None)
-        fake[half] = model.compose(fake[half], model.recode(fake[half], batch.context[half], centres))
+        fake[half] = model.compose(fake[half], model.recode(fake[half], batch.context.rows(half), centres))
     return fake
 
 
@@ -36,7 +37,7 @@ def critic_loss(
     model: TransitionModel, critics: Critics, batch: Batch, config: TransitionConfig
 ) -> tuple[Tensor, Terms]:
     """The sum over roles of the pair loss and the cap penalty."""
-    rows, context = torch.cat([batch.real, critic_fakes(model, batch)]), batch.context.repeat(2, 1)
+    rows, context = torch.cat([batch.real, critic_fakes(model, batch)]), batch.context.observed.repeat(2, 1)
     pairs, caps = {}, []
     for role in critics.roles:
         score, slope = critics.score_and_slope(role, rows, context)
@@ -48,20 +49,33 @@ def critic_loss(
     return loss, {**pairs, "penalty": penalty, "d_loss": loss}
 
 
-def adversarial(critics: Critics, batch: Batch, x: Tensor, y: Tensor | None) -> tuple[Tensor, Terms]:
-    """(A(x) + A(y)) / 2 with A = joint + mean(marginals), or A(x) alone; and each role's term on x."""
-    one = x, batch.context
-    both = one if y is None else (torch.cat([x, y]), batch.context.repeat(2, 1))
+def adversarial(critics: Critics, batch: Batch, x: Tensor, y: Tensor | None) -> tuple[Tensor, Terms, Tensor]:
+    """(A(x) + A(y)) / 2 with A = joint + mean(marginals), or A(x) alone.
+
+    Also each role's term on x, and by how much (n,) the joint critic prefers each real row to its x.
+    """
+    context = batch.context.observed
+    one = x, context
+    both = one if y is None else (torch.cat([x, y]), context.repeat(2, 1))
+    margins = {}
     terms, weighted = {}, []
     for role in critics.roles:
         with torch.no_grad():
-            real = critics.score(role, batch.real, batch.context)
+            real = critics.score(role, batch.real, context)
         # y repeats x's state and action, so those two roles would only score the same rows twice.
         fake = critics.score(role, *(one if role in ("state", "action") else both))
-        paths = softplus(real.T - fake.view(-1, len(x))).mean(1)
+        margins[role] = real.T - fake.view(-1, len(x))
+        paths = softplus(margins[role]).mean(1)
         terms[f"g_terms.{role}"] = paths[0]
         weighted.append(paths.mean() if role == "joint" else paths.mean() / 3)
-    return torch.stack(weighted).sum(), terms
+    return torch.stack(weighted).sum(), terms, margins["joint"][0].detach()
+
+
+def reconstruction(model: TransitionModel, found: Tensor, real: Tensor, config: TransitionConfig) -> Tensor:
+    if config.real_loss == "mse":
+        return mse_loss(found, real)
+    # Columns that barely deviate from the trend would drown the rest: go halfway back to the plain coordinates.
+    return ((found - real).abs() * (model.trend.scale.sqrt() if model.trend else 1)).mean()
 
 
 def generator_loss(
@@ -75,14 +89,17 @@ def generator_loss(
     loss = terms["spread"]
 
     if model.encoder is not None:
-        real_again, x_again = model.recode(torch.cat([real, x]), context.repeat(2, 1), centres).chunk(2)
+        real_again, x_again = model.recode(torch.cat([real, x]), context.twice(), centres).chunk(2)
         y = model.compose(x, x_again)
-        terms["real_mse"] = mse_loss(real_again, real)
+        error = terms[f"real_{config.real_loss}"] = reconstruction(model, real_again, real, config)
         terms["synthetic_mse"] = mse_loss(x_again[:, :given], x[:, :given].detach())
-        loss = loss + config.real_weight * terms["real_mse"] + terms["synthetic_mse"]
+        loss = loss + config.real_weight * error + terms["synthetic_mse"]
     if model.control is not None:
         terms["control_mse"] = mse_loss(model.supervised(real, context), real[:, given:])
         loss = loss + terms["control_mse"]
 
-    fooling, roles = adversarial(critics, batch, x, y)
+    fooling, roles, margin = adversarial(critics, batch, x, y)
+    if model.prior.preference is not None:  # the score-function gradient: draw less of what the critic rejects
+        terms["preference"] = ((margin - margin.mean()) * model.choose(batch.noise, context)[1]).mean()
+        loss = loss + terms["preference"]
     return loss + fooling, {**terms, **roles, "g_loss": fooling}

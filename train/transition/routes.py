@@ -12,7 +12,7 @@ TICKS = (0, 16, 31, 46, 62)
 UPPER_SHARE = (0.8, 0.3)
 SCALER_DRAWS = 32_768
 REFERENCE_SEED = 1
-LAYOUT = Layout(state=2, action=2, features=4, classes=2, time=3, dt=1 / STEPS)
+LAYOUT = Layout(state=2, action=2, features=4, classes=2, dt=1 / STEPS)
 
 
 def _scenes(kind: str, *geometries: tuple[float, float, float]) -> tuple[Scene, ...]:
@@ -54,7 +54,7 @@ def references(scenes: tuple[Scene, ...], samples: int, rng: np.random.Generator
     group = np.arange(len(scenes) * 2 * len(TICKS)).repeat(samples)
     scene, c, moment = np.unravel_index(group, (len(scenes), 2, len(TICKS)))
     rows = np.array([each.geom for each in scenes])[scene], c, np.take(TICKS, moment)
-    saved = {"geom": rows[0].astype(np.float32), "c": c, "tick": rows[2], "group": group}
+    saved: dict[str, np.ndarray] = {"geom": rows[0].astype(np.float32), "c": c, "tick": rows[2], "group": group}
     return Split(transitions(*rows, rng), transitions(*rows, rng), context(*rows), saved)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from models.layout import Layout
 from models.transition import TransitionModel
+from models.trend import Context
 from report.runs.errors import ReadoutError, blaming
 from report.scores.summary import Benchmark
 from train.session import load_torch
@@ -50,7 +51,8 @@ class Trained:
     def sample(self, n: int, context: ArrayLike = (), seed: int | None = None) -> tuple[np.ndarray, ...]:
         """n states, actions and next states from the prior."""
         noise = draw_noise(n, self.config, np.random.default_rng(seed), self.model.mean.device)
-        triple = self.model.physical(self.model.sample(noise, self._context(context, n), self.model.prior.centres()))
+        told = self._context(context, n)
+        triple = self.model.physical(self.model.sample(noise, told, self.model.prior.centres()), told)
         return tuple(triple[:, block].numpy() for block in self.model.layout.blocks.values())
 
     def predict(self, state: ArrayLike, action: ArrayLike, context: ArrayLike = ()) -> np.ndarray:
@@ -60,14 +62,14 @@ class Trained:
             raise ReadoutError("this run has no encoder, so it can sample but not predict")
         state = _rows("state", state, layout.state)
         given = torch.from_numpy(np.hstack([state, _rows("action", action, layout.action, len(state))]))
-        standard = (given - model.mean[: layout.given]) / model.std[: layout.given]
-        triple = model.recode(standard, self._context(context, len(state)), model.prior.centres())
-        return model.physical(triple)[:, layout.given :].numpy()
+        told = self._context(context, len(state))
+        triple = model.recode(model.standardise(given, told), told, model.prior.centres())
+        return model.physical(triple, told)[:, layout.given :].numpy()
 
-    def _context(self, context: ArrayLike, n: int) -> torch.Tensor:
+    def _context(self, context: ArrayLike, n: int) -> Context:
         rows = _rows("context", context, self.model.layout.context, n)
         scaler = self.benchmark.context_scaler
-        return torch.tensor(scaler.standardise(rows) if scaler else rows, dtype=torch.float32)
+        return self.model.observe(torch.tensor(scaler.standardise(rows) if scaler else rows, dtype=torch.float32))
 
 
 def _rows(name: str, values: ArrayLike, size: int, n: int | None = None) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from train.transition.config import TransitionConfig
 from train.transition.networks import build_critics, build_model
 from train.transition.objective import Batch, Terms, critic_loss, generator_loss
 from train.transition.task import Task
+from train.transition.trend_fit import fit_trend
 
 STATEFUL = ("model", "average", "critics", "generator_optimiser", "critic_optimiser")
 
@@ -33,7 +35,8 @@ def send(array: np.ndarray, device: torch.device) -> Tensor:
 
 
 def draw_noise(n: int, config: TransitionConfig, rng: np.random.Generator, device: torch.device) -> Noise:
-    pick, blur = rng.integers(config.centres, size=n), rng.standard_normal((n, config.latent), np.float32)
+    pick = rng.random(n) if config.preference_lr else rng.integers(config.centres, size=n)
+    blur = rng.standard_normal((n, config.latent), np.float32)
     return Noise(send(pick, device), send(blur, device))
 
 
@@ -44,24 +47,30 @@ class Trainer:
         self.config, self.task, self.device = config, task, device
         # Once it has freed a block this large, glibc keeps an update's temporaries in place of faulting them in anew.
         torch.empty(30 * 2**20, dtype=torch.uint8)
-        self.model = build_model(config, task.layout, task.benchmark.scaler).to(device)
+        self.model = build_model(config, task.layout, task.benchmark.scaler)
+        if self.model.trend is not None:
+            fit_trend(self.model.trend, task, config.trend_draws, np.random.default_rng([config.seed, 0]))
+        self.model.to(device)
         self.critics = build_critics(config, task.layout, task.benchmark.scaler).to(device)
         self.average = copy.deepcopy(self.model).requires_grad_(False)
-        self._fast, self._slow = list(self.model.parameters()), list(self.average.parameters())
+        self._fast: list[Tensor] = list(self.model.parameters())
+        self._slow: list[Tensor] = list(self.average.parameters())
 
-        table = self.model.prior.table
-        groups: list[dict[str, Any]] = [
-            {"params": [p for p in self._fast if p is not table], "peak": config.generator_lr},
-            {"params": [table], "peak": config.prior_lr, "betas": (0.5, 0.999)},
-            {"params": list(self.critics.parameters()), "peak": config.critic_lr},
+        prior = self.model.prior
+        networks = [value for name, value in self.model.named_parameters() if not name.startswith("prior.")]
+        groups = [
+            _group(networks, config.generator_lr, config.generator_momentum),
+            _group([prior.table], config.prior_lr, 0.5),
         ]
-        self.generator_optimiser = Adam(groups[:2], betas=(0.0, 0.999), fused=True)
-        self.critic_optimiser = Adam(groups[2:], betas=(0.0, 0.999), fused=True)
+        if prior.preference is not None:
+            groups.append(_group([prior.preference], config.preference_lr, 0.5))
+        self.generator_optimiser = Adam(groups, fused=True)
+        self.critic_optimiser = Adam([_group(list(self.critics.parameters()), config.critic_lr, 0.0)], fused=True)
 
     def batch(self, rng: np.random.Generator) -> Batch:
-        real, context = (send(rows, self.device) for rows in self.task.draw(self.config.batch, rng))
-        noise = draw_noise(self.config.batch, self.config, rng, self.device)
-        return Batch((real - self.model.mean) / self.model.std, context, noise)
+        real, observed = (send(rows, self.device) for rows in self.task.draw(self.config.batch, rng))
+        context, noise = self.model.observe(observed), draw_noise(self.config.batch, self.config, rng, self.device)
+        return Batch(self.model.standardise(real, context), context, noise)
 
     def update(self, step: int) -> Terms:
         """Update number `step`, counted from 1. The terms stay on the device."""
@@ -83,6 +92,10 @@ class Trainer:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for name in STATEFUL:
             getattr(self, name).load_state_dict(state[name])
+
+
+def _group(parameters: Sequence[Tensor], peak: float, momentum: float) -> dict[str, Any]:
+    return {"params": parameters, "peak": peak, "betas": (momentum, 0.999)}
 
 
 def _descend(optimiser: Adam, loss: Tensor, share: float) -> None:

@@ -57,7 +57,7 @@ def verify_run(finished: Finished, device: torch.device) -> Verdict:
         "networks": summary.networks | describe_model(model),
         "sigma": model.prior.sigma.item(),
         "updates": trained.config.steps,
-        "real_draws": 2 * trained.config.batch * trained.config.steps,
+        "real_draws": trained.config.real_draws(trained.config.steps),
     }
     count = _compare_figures(f"{run.path / SUMMARY}", summary, summary.model_copy(update=fresh))
     if figures.inference:
@@ -96,8 +96,8 @@ def _compare_figures(file: str, saved: object, fresh: object) -> int:
     ours, theirs = (dict(_leaves(to_jsonable_python(figures))) for figures in (fresh, saved))
     for key in ours | theirs:
         a, b = ours.get(key), theirs.get(key)
-        numbers = isinstance(a, float) and isinstance(b, float)
-        if not (np.isclose(a, b, FIGURE_TOLERANCE, FIGURE_TOLERANCE) if numbers else a == b):  # type: ignore[arg-type]
+        close = isinstance(a, float) and isinstance(b, float) and abs(a - b) <= FIGURE_TOLERANCE * max(1, abs(a))
+        if not (close or a == b):
             raise ReadoutError(f"{file}: {key} is {b}, but computing it again gives {a}")
     return sum(isinstance(value, int | float) for value in ours.values())
 

@@ -53,7 +53,7 @@ def test_losses_and_gradients_equal_plain_autograd(make, name, dtype, tolerance)
     if dtype == torch.float64:  # the shared critic's constants were rounded to float32
         tolerance = 1e-5 if critics.shared else tolerance
     plain, (real, context, noise) = PlainGan(trainer), batch_of(trainer)
-    batch = Batch(real, context.to(dtype), noise._replace(blur=noise.blur.to(dtype)))
+    batch = Batch(real, model.observe(context.observed.to(dtype)), noise._replace(blur=noise.blur.to(dtype)))
     assert critic_loss(model, critics, batch, trainer.config)[1]["penalty"] > 0.01
 
     for ours, theirs, module, twin in (
@@ -134,15 +134,15 @@ def test_g_terms_are_the_sampled_paths_and_g_loss_is_the_mean_of_both(make):
     trainer = make()
     batch = batch_of(trainer)
     x, y = batch.real + 1, batch.real + torch.tensor([1, 1, 1, 1, 9, 9])
-    both, terms = adversarial(trainer.critics, batch, x, y)
-    (first, own), (second, _) = (adversarial(trainer.critics, batch, rows, None) for rows in (x, y))
+    both, terms, _ = adversarial(trainer.critics, batch, x, y)
+    (first, own, _), (second, _, _) = (adversarial(trainer.critics, batch, rows, None) for rows in (x, y))
     torch.testing.assert_close((both, terms), ((first + second) / 2, own))
 
 
 def test_the_shared_critic_sees_a_next_state_as_the_next_ticks_state(make):
     trainer = make()
     model, critics, (real, context, _) = trainer.model, trainer.critics, batch_of(trainer)
-    later = (model.physical(real).roll(2, 1) - model.mean) / model.std
+    later, context = model.standardise(model.physical(real, context).roll(2, 1), context), context.observed
     one_tick = torch.tensor([0, 0, 0, 1 / 63, 0, 0])
     torch.testing.assert_close(critics.view("next", real, context), critics.view("state", later, context + one_tick))
     assert torch.equal(critics.view("joint", real, context), torch.cat([real, context], 1))
@@ -179,7 +179,7 @@ def test_the_losses_never_read_the_device(make, name):
     """Meta tensors hold no values, so anything that would wait for a GPU fails on them."""
     trainer = make(name)
     real, context, noise = batch_of(trainer)
-    batch = Batch(real.to("meta"), context.to("meta"), type(noise)(*(part.to("meta") for part in noise)))
+    batch = Batch(real.to("meta"), *(type(parts)(*(part.to("meta") for part in parts)) for parts in (context, noise)))
     for loss in (critic_loss, generator_loss):
         loss(trainer.model.to("meta"), trainer.critics.to("meta"), batch, trainer.config)[0].backward()
     assert all(parameter.grad.is_meta for parameter in trainer.model.parameters())
