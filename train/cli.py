@@ -4,6 +4,7 @@ import typer
 
 from report.runs.errors import run_command
 from train.detector import commands as detector
+from train.search import commands as search
 from train.transition import commands as transition
 
 app = typer.Typer(
@@ -20,8 +21,11 @@ def _commands() -> None:
 
 
 app.command()(transition.transition)
+app.command()(transition.verify)
+app.command()(transition.audit)
 app.command()(detector.collect)
 app.command()(detector.detector)
+app.command()(search.search)
 
 
 def main() -> None:

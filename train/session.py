@@ -7,7 +7,8 @@ import signal
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from report.runs.errors import ReadoutError, blaming
 from report.runs.manifest import CHECKPOINT, Kind
 from report.runs.writer import RunWriter, writing
+
+_BARS: ContextVar[Progress | None] = ContextVar("bars", default=None)  # of the run that is being written
 
 
 class Diverged(ReadoutError):
@@ -97,11 +100,14 @@ def training(
 ) -> Iterator[Session]:
     """Take the folder and show progress. The run is complete when the block ends without an error."""
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    outer = _BARS.get()  # a run inside a search adds its bar to the search's
+    progress = outer or Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
+    bars = _BARS.set(progress)
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (
             writing(folder, kind, config, device=str(device), threads=torch.get_num_threads(), resume=resume) as writer,
-            Progress(*columns, console=Console(stderr=True), refresh_per_second=2) as progress,
+            nullcontext() if outer else progress,
         ):
             writer.update(steps=steps)
             session = Session(writer, progress)
@@ -112,7 +118,9 @@ def training(
         raise Diverged(f"{folder}: {error}; the last good checkpoint is kept") from None
     except KeyboardInterrupt:
         again = "" if kind == "search" else " with --resume"
-        print(f"{folder}: interrupted. To go on, run the same command{again}.", file=sys.stderr)
+        if not outer:
+            print(f"{folder}: interrupted. To go on, run the same command{again}.", file=sys.stderr)
         raise
     finally:
         signal.signal(signal.SIGTERM, before)
+        _BARS.reset(bars)
