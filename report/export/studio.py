@@ -36,7 +36,8 @@ class NoBrowser(ReadoutError):
 
 class Studio:
     def __init__(self, browser: Kaleido, easel: Any) -> None:
-        self._browser, self._easel = browser, easel
+        self._browser, self.easel = browser, easel
+        self._press: Any = None
 
     async def draw(self, page: Page, figure: str, state: State, width: int, zoom: Zoom | None = None) -> str:
         """SVG, from exact data. `state` holds what differs from the controls' first values, on light paper."""
@@ -57,16 +58,16 @@ class Studio:
 
     async def pdf(self, html: str) -> bytes:
         """Prints one at a time, in a tab that has no script of its own."""
-        if not hasattr(self, "_press"):
+        if not self._press:
             self._press = await self._browser.create_tab()
         frame = (await _send(self._press, "Page.getFrameTree"))["frameTree"]["frame"]["id"]
         await _send(self._press, "Page.setDocumentContent", frameId=frame, html=html)
-        await _evaluate(self._press, "Promise.all([...document.fonts].map((font) => font.load())).then(() => true)")
+        await evaluate(self._press, "Promise.all([...document.fonts].map((font) => font.load())).then(() => true)")
         options = {"preferCSSPageSize": True, "printBackground": True, "generateDocumentOutline": True}
         return _undated(base64.b64decode((await _send(self._press, "Page.printToPDF", **options))["data"]))
 
     async def _call(self, function: str, *arguments: object) -> Any:
-        return await _evaluate(self._easel, f"studio.{function}(...{json.dumps(arguments)})")
+        return await evaluate(self.easel, f"studio.{function}(...{json.dumps(arguments)})")
 
 
 @contextlib.asynccontextmanager
@@ -125,7 +126,7 @@ async def _send(tab: Any, command: str, **parameters: object) -> Any:
     return answer["result"]
 
 
-async def _evaluate(tab: Any, expression: str) -> Any:
+async def evaluate(tab: Any, expression: str) -> Any:
     result = await _send(tab, "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
     if "exceptionDetails" in result:
         raise ReadoutError(f"a picture failed: {result['result'].get('description', '?').splitlines()[0]}")

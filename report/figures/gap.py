@@ -1,17 +1,22 @@
 """How far each run is from the floor, on each kind of scene."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from report.expressions import Json
 from report.figures.chart import axis, chart, literal
+from report.kinds.transition.run import TransitionRun
 from report.page import Figure
 from report.theme import colour
 
 MARKS = {"interpolation": ("blue", "square"), "extrapolation": ("orange", "diamond"), "train": ("green", "x-thin")}
 
 
-def gap(sw1: Mapping[str, Mapping[str, float]], floor: float) -> Figure:
-    """`sw1` is by run name, then kind of scene."""
+def gap(runs: Sequence[TransitionRun]) -> Figure:
+    sw1 = {
+        run.name: {kind: found.sw1 for split in run.summary.sampling.values() for kind, found in split.kinds.items()}
+        for run in runs
+    }
+    floor = runs[0].test.overall.floor
     names, places = [literal(name) for name in sw1], list(range(len(sw1)))
     traces: list[Json] = [
         {

@@ -72,9 +72,8 @@ class Run:
         return path
 
     def check(self) -> None:
-        for name in self.manifest.files:
-            if name not in EDITABLE:
-                self.file(name)
+        for name in (*self.manifest.files, *EDITABLE):
+            _inside(self.path, name) if name in EDITABLE else self.file(name)
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         return read_arrays(self.file(name))
@@ -88,7 +87,11 @@ class Run:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return read_settings(self.file(CONFIG))
+        """Empty if an edit has spoilt it, which only marks the run as edited."""
+        try:
+            return read_settings(self.file(CONFIG))
+        except ReadoutError:
+            return {}
 
     @cached_property
     def metrics(self) -> list[dict[str, Any]]:

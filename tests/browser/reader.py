@@ -96,13 +96,12 @@ class Reader:
     def drawn(self, name, panel):
         """The screen points (n, 2) of one panel's path of this name, read from the SVG."""
         index = self.plot.evaluate(
-            "(plot, [name, axis]) => plot.layout.shapes.findIndex((shape) => shape.name === name && shape.xref === axis)",
+            "(plot, [name, x]) => plot.layout.shapes.findIndex((shape) => shape.name === name && shape.xref === x)",
             [name, f"x{panel if panel > 1 else ''}"],
         )
         assert index >= 0
-        path = self.plot.evaluate(
-            "(plot, index) => plot.querySelector(`path[data-index='${index}']`)?.getAttribute('d') ?? ''", index
-        )
+        found = self.plot.locator(f"path[data-index='{index}']")
+        path = found.get_attribute("d") if found.count() else ""
         box = self.plot.bounding_box()
         return np.array(re.findall(r"[ML](\S+?),([^MLH]+)", path), float).reshape(-1, 2) + np.array(
             [box["x"], box["y"]]

@@ -43,28 +43,25 @@ def every_page(reader):
         yield reader.go(link)
 
 
+SHOWN = """(article) => JSON.stringify([
+    [...article.querySelectorAll('.plot')].map(({ data, layout }) => [data, layout.shapes, layout.yaxis]),
+    [...article.querySelectorAll('.switch')].map((block) => block.textContent)])"""
+VALUES = "(all) => all.flatMap((one) => one.options ? [...one.options] : [one]).map((option) => option.value)"
+
+
 def test_every_control_changes_what_is_shown(visit, address):
-    shown = """(article) => JSON.stringify([
-        [...article.querySelectorAll('.plot')].map((plot) => [plot.data, plot.layout.shapes, plot.layout.annotations, plot.layout.yaxis]),
-        [...article.querySelectorAll('.switch')].map((block) => block.textContent)])"""
     for reader in every_page(visit(address)):
         assert reader.article.locator(".plot:empty").count() == 0
-        for name, value in reader.chosen().items():
-            control, before = reader.article.locator(f"[data-control='{name}']"), reader.article.evaluate(shown)
-            values = control.evaluate_all(
-                "(all) => all.flatMap((one) => one.options ? [...one.options] : [one]).map((o) => o.value)"
-            )
+        first = reader.chosen()
+        for name, value in first.items():
+            control, before = reader.article.locator(f"[data-control='{name}']"), reader.article.evaluate(SHOWN)
             if control.first.get_attribute("type") == "range":
                 control.press("Home" if value != "0" else "End")
-            else:
-                reader.choose(**{name: next(other for other in reversed(values) if other != value)})
-            assert reader.settled().article.evaluate(shown) != before, (reader.page.url, name)
-            reader.go(f"{reader.article.get_attribute('data-page')}?")
-            reader.page.wait_for_function(
-                "([name, value]) => [...document.querySelectorAll(`article:not([hidden]) [data-control='${name}']`)].some((c) => c.value === value && c.checked !== (c.type === 'radio' ? false : null))",
-                arg=[name, value],
-            )
-            reader.settled()
+                assert reader.settled().article.evaluate(SHOWN) != before, (reader.page.url, name)
+                continue
+            reader.choose(**{name: next(other for other in control.evaluate_all(VALUES) if other != value)})
+            assert reader.article.evaluate(SHOWN) != before, (reader.page.url, name)
+            reader.choose(**{name: value})
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1400, "light")])

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pkgutil import resolve_name
 
-from report.figures.gap import gap
 from report.kinds.transition.encoder import encoder_sections
 from report.kinds.transition.leaderboard import Board
 from report.kinds.transition.measures import COVERAGE, NEXT_ERROR, PRECISION, RESIDUAL, RUN, SPREAD, SW1, like
@@ -11,15 +11,14 @@ from report.kinds.transition.run import SPLITS, TransitionRun
 from report.kinds.transition.training import training_section
 from report.page import Control, Controls, Measure, Row, Section, Static, Still, Switch, Table
 
+FIGURES = [  # under the leaderboard; each is a function from the runs to a Figure
+    "report.figures.gap:gap",
+]
 BROKEN_DOWN = {"sw1": SW1, "coverage": COVERAGE, "precision": PRECISION, "residual": RESIDUAL, "next_error": NEXT_ERROR}
 
 
 def compare(board: Board) -> list[Section]:
     runs = board.runs
-    kinds = {
-        run.name: {kind: found.sw1 for split in SPLITS for kind, found in run.summary.sampling[split].kinds.items()}
-        for run in runs
-    }
     encoded = any(run.inference for run in runs)
     figure = Control(
         "figure",
@@ -32,7 +31,7 @@ def compare(board: Board) -> list[Section]:
         "breakdown", (figure,), partial(_breakdown, runs), [Still({"figure": name}) for name in ("sw1", "coverage")]
     )
     return [
-        Section("", [*board.tables(), gap(kinds, runs[0].test.overall.floor)]),
+        Section("", [*board.tables(), *(resolve_name(name)(runs) for name in FIGURES)]),
         Section("By class and kind of scene", [Controls([figure]), breakdown]),
         Section(
             "The sampling path in detail", [Controls([split]), Switch("sampling", (split,), partial(_sampling, runs))]

@@ -1,5 +1,6 @@
 """How the runs were trained: the settings that differ, and the curves."""
 
+import reprlib
 from collections.abc import Sequence
 
 from report.figures.curves import curves
@@ -41,12 +42,11 @@ def training_section(key: str, runs: Sequence[TransitionRun]) -> Section:
 
 
 def _shown(value: object) -> str | None:
-    return (
-        None
-        if value is None
-        else f"{value:g}"
-        if isinstance(value, float)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else str(value)
-    )
+    match value:
+        case None | str():
+            return value
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:g}"
+    return reprlib.repr(value)  # bounded: YAML's aliases can nest without end
