@@ -68,7 +68,8 @@ def is_displacement(state: np.ndarray, action: np.ndarray, next_state: np.ndarra
     if action.shape != state.shape:
         return False
     parts = state, action, next_state
-    epsilon = max(np.finfo(kind).eps for kind in (np.float64, *(p.dtype for p in parts if p.dtype.kind == "f")))
+    kinds = [np.dtype(np.float64), *(part.dtype for part in parts if part.dtype.kind == "f")]
+    epsilon = max(np.finfo(kind).eps for kind in kinds)
     for column in range(state.shape[1]):
         here, step, there = (part[:, column].astype(np.float64) for part in parts)
         scale = max(np.abs(part).max() for part in (here, step, there))

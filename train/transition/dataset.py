@@ -46,7 +46,7 @@ class DataTask:
         self.benchmark = Benchmark(
             task=str(env.item()) if env.dtype.kind == "U" and env.size == 1 else "data",
             hash=fingerprint(scaler, [split.real for split in self.splits.values()]),
-            state_names=state_names(path, data),
+            state_names=state_names(path, data) or [f"state {index}" for index in range(self.layout.state)],
             action_size=self.layout.action,
             context_size=self.layout.context,
             displacement=is_displacement(*(a.reshape(len(a), -1) for a in (data.state, data.action, data.next_state))),
