@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from report.kinds import detector, dynamics, transition
+from report.kinds import detector, dynamics, search, transition
 from report.page import Chapter
 from report.sources import Source
 
@@ -16,4 +16,4 @@ class Kind(Protocol):
         """The pages about all that `read` returned."""
 
 
-KINDS: tuple[Kind, ...] = (dynamics, transition, detector)
+KINDS: tuple[Kind, ...] = (dynamics, transition, detector, search)

@@ -84,9 +84,9 @@ class SearchSummary(Figures):
     objective: Objective
     epochs: int
     space: dict[str, Parameter]
-    unfinished: list[Trial] = []
-    importances: dict[str, float] = {}
-    """Shares of 1, by PED-ANOVA. None until enough trials are complete."""
+    unfinished: list[Trial] = Field(default_factory=list)
+    importances: dict[str, float] = Field(default_factory=dict)
+    """Shares of 1, by PED-ANOVA. Empty until enough trials are complete."""
     saved: Saved | None = None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from report.runs.errors import ReadoutError
 from report.runs.folder import Run
 from report.runs.manifest import MANIFEST, SUMMARY
+from report.runs.writer import check_folder
 from report.scores.search_summary import BEST, Saved, SearchSummary
 from train.detector.data import Data, load_data
 from train.detector.describe import fingerprint
@@ -23,6 +24,7 @@ from train.session import training
 
 def run_search(job: Job, folder: Path, jobs: int) -> SearchSummary:
     config, storage = job.config, job.storage
+    check_folder(folder, "search", config, resume=True)
     storage.exists()  # a wrong address fails at once, not after the episodes are gathered
     data = load_data(config)
     tuning, summary = data.for_tuning(), _outline(job, data)

@@ -39,11 +39,13 @@ def proxy_finding(summary: DetectorSummary) -> str:
     return f"The composite score is {proxy.composite:.2f}, {standing}: {_grouped(beside)}."
 
 
+def remarked(remarks: list[str]) -> list[str]:
+    return [f"About this run: {'; '.join(remarks)}."] * bool(remarks)
+
+
 def cautions(run: DetectorRun) -> list[str]:
-    summary, found = run.summary, []
+    summary, found = run.summary, remarked(run.remarks)
     calibration, ours = summary.calibration, summary.online.get("ours")
-    if run.remarks:
-        found.append("; ".join(run.remarks).capitalize() + ".")
     if calibration.source == "cautious":
         found.append("The threshold is a cautious one, from the training data. Train with --good FILE to calibrate it.")
     if calibration.noop_recall < DEAF:
@@ -84,7 +86,7 @@ def limits(summary: DetectorSummary) -> list[str]:
     found = [
         "Training, choosing thresholds and reporting each have episodes of their own.",
         "These figures come from one training seed. Intervals cover the choice of test episodes, not that of the seed.",
-        "The composite alone misleads: slow distractors barely move in one step, and random pairs are easy to tell apart.",
+        "The composite alone misleads: slow distractors barely move in one step, and random pairs are easy negatives.",
     ]
     ours = summary.online.get("ours")
     if summary.truth_names:

@@ -10,8 +10,8 @@ from report.kinds.detector.tables import encoders, probe_table, proxy_table
 from report.page import Block, Controls, Section, Text
 
 METHOD = (
-    "The composite asks whether a threshold on distance can tell the two ends of a step that does nothing (a NOOP) from "
-    "two random steps. That is easy, so read it beside the baselines: it can condemn an encoder, but not vouch for one."
+    "The composite asks whether a threshold on distance can tell the two ends of a step that does nothing (a NOOP) "
+    "from two random steps. That is easy, so read it beside the baselines: a high score alone vouches for nothing."
 )
 
 

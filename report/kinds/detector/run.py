@@ -48,8 +48,7 @@ class DetectorRun:
     @property
     def remarks(self) -> list[str]:
         epochs = self.folder.config.get("epochs")
-        short = isinstance(epochs, int) and epochs < FULL_EPOCHS
-        return self.source.remarks + [f"short run of {epochs} epoch{'s' * (epochs != 1)}"] * short
+        return self.source.remarks + (short_remark(epochs) if isinstance(epochs, int) else [])
 
     def pairs(self) -> Pairs:
         return Pairs(*self._arrays(PAIRS, {"noop": (FINITE, ("n",)), "random": (FINITE, ("n",))}))
@@ -101,6 +100,10 @@ class DetectorRun:
                 sides = ", ".join(str(sizes.get(str(size), size)) for size in shape)
                 raise ReadoutError(f"{self.folder.path / file}: {name} must be {content} of shape ({sides})")
         return [arrays[name] for name in wanted]
+
+
+def short_remark(epochs: int) -> list[str]:
+    return [f"short training of {epochs} epoch{'s' * (epochs != 1)}"] * (epochs < FULL_EPOCHS)
 
 
 def read_run(source: Source) -> DetectorRun | None:
