@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import assets
+from report.page import Bullets, Diagram, Figure, Stats, Table, Text
+from report.render.tables import to_markdown
 from report.runs.manifest import sha256
 
 STORED = Path(__file__).parent / "stored"
@@ -61,3 +63,19 @@ def edit_json(path, change):
 def rehash(run):
     """As if the run had written its files the way they are now."""
     edit_json(run / "run.json", lambda fields: fields["files"].update({n: sha256(run / n) for n in fields["files"]}))
+
+
+def outline(page):
+    """A page's description, without its arrays."""
+    lines = [f"control {c.label}: {' | '.join(c.options.values())} (first {c.initial})" for c in page.controls]
+    for block in page.printed:
+        match block:
+            case Text() | Bullets() | Table():
+                lines += to_markdown([block]).splitlines()
+            case Stats():
+                lines += [f"{s.measure.title} {s.measure.text(s.value)}: {s.beside}" for s in block.items]
+            case Figure():
+                lines.append(f"figure {block.title}, stills {[dict(still.state) for still in block.stills]}")
+            case Diagram():
+                lines.append(f"diagram {block.title}")
+    return "\n".join(lines)

@@ -6,25 +6,8 @@ from report.kinds.transition.finding import finding
 from report.kinds.transition.leaderboard import rank
 from report.kinds.transition.run import read_run
 from report.library import whole_shelf
-from report.page import Bullets, Diagram, Figure, Stats, Table, Text
-from report.render.tables import to_markdown
-from tests.support import ARMS, PUBLISHED, command, copy_run, edit_json, rehash
-
-
-def outline(page):
-    """A page's description, without its arrays."""
-    lines = [f"control {c.label}: {' | '.join(c.options.values())} (first {c.initial})" for c in page.controls]
-    for block in page.printed:
-        match block:
-            case Text() | Bullets() | Table():
-                lines += to_markdown([block]).splitlines()
-            case Stats():
-                lines += [f"{s.measure.title} {s.measure.text(s.value)}: {s.beside}" for s in block.items]
-            case Figure():
-                lines.append(f"figure {block.title}, stills {[dict(still.state) for still in block.stills]}")
-            case Diagram():
-                lines.append(f"diagram {block.title}")
-    return "\n".join(lines)
+from report.page import Diagram
+from tests.support import ARMS, PUBLISHED, command, copy_run, edit_json, outline, rehash
 
 
 @pytest.fixture(scope="module")
