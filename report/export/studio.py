@@ -134,6 +134,7 @@ async def evaluate(tab: Any, expression: str) -> Any:
 
 
 def _undated(pdf: bytes) -> bytes:
+    logging.getLogger("pypdf").setLevel(logging.ERROR)  # it warns when its own copy has more objects than Chrome's
     reader = pypdf.PdfReader(io.BytesIO(pdf))
     writer, out = pypdf.PdfWriter(clone_from=reader), io.BytesIO()
     writer.metadata = {"/Title": (reader.metadata or {}).get("/Title", ""), "/Producer": "latent-readout"}

@@ -41,7 +41,7 @@ def curves(key: str, logs: Mapping[str, Log], terms: Mapping[str, str], caption:
     def traces(term: str) -> list[Json]:
         return lines({name: series(log, term) for name, log in logs.items()})
 
-    scale = {term: "log" if term.endswith("mse") else "linear" for term in terms}
+    scale = {term: "log" if term.endswith(("mse", "l1")) else "linear" for term in terms}
     y = axis(pick(control.value, dict(terms))) | {"type": pick(control.value, scale)}
     plot = chart(load(key, "curves", control.value), axis("update"), y)
     parts = {f"{key}/curves/{term}": partial(traces, term) for term in terms}

@@ -69,7 +69,7 @@ def test_the_bundle_holds_the_chosen_runs(visit, address):
 
 def test_the_current_view_is_saved_in_each_format(visit, address):
     reader = visit(address, "inspect?scene=test-3&time=2")
-    reader.drag(panel=1, start=0.45, end=0.5)
+    reader.drag(panel=1, start=0.4, end=0.55)
     tick, files = reader.plot.locator(".ytick text").first.text_content(), {}
     for kind in ("PNG", "SVG", "PDF"):
         with reader.page.expect_download() as download:

@@ -56,5 +56,5 @@ def _trained(run: TransitionRun) -> list[Model]:
     models = [Model(run.key, run.name, run.source, replace(own, splits=splits), run)]
     if "control" in paths:
         control = digest(replace(outputs, predicted=paths["control"]), run.folder.path)
-        models.append(Model(f"{run.key}~control", f"{run.name}: control", run.source, control, run, is_control=True))
+        models.append(Model(f"{run.key}~control", f"{run.name} (control)", run.source, control, run, is_control=True))
     return models

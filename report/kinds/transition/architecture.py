@@ -22,6 +22,11 @@ CRITICS = {
 }
 COLUMNS = ((0.95, 1.6), (3.05, 2.0), (5.55, 2.4), (7.65, 1.1), (9.85, 2.1))  # centre and width
 LANE = 8.35
+PLAIN = "Every network also sees the context, if there is one."
+TREND = (
+    "The generators take z alone, and give the coefficients of a path that is polynomial in time and affine in the "
+    "scene. Every network sees deviations from a least-squares trend."
+)
 Networks = dict[str, Network]
 
 
@@ -42,7 +47,8 @@ def architecture(run: TransitionRun) -> Diagram:
         _composition(diagram, networks)
         _prediction(diagram)
     _critics(diagram, networks, 3.7 if encoded else 0.75 * sum(name in networks for name in CRITICS) + 0.4)
-    caption = "Boxes give layer widths and parameters. Every network also sees the context, if there is one."
+    caption = "Boxes give layer widths and parameters. " + (TREND if run.has_trend else PLAIN)
+    caption += " The class only sets the chances of the centres." * bool(run.folder.config.get("preference_lr"))
     caption += " Each of E, G1, G2 and G3 is one network, drawn again in each path that uses it." * encoded
     return Diagram(f"architecture-{run.key}", f"Networks of {run.name}", caption, diagram.source)
 
@@ -109,7 +115,7 @@ def _prediction(diagram: graphviz.Digraph) -> None:
     _box(diagram, "input", 0, 4.5, "real state", "and action")
     _box(diagram, "encoder", 1, 4.5, "Encoder E", ink="green")
     _box(diagram, "decoders", 2, 4.5, "G1 and G2 reconstruct,", "G3 predicts", ink="blue")
-    _box(diagram, "error", 3, 4.5, "squared", "error")
+    _box(diagram, "error", 3, 4.5, "error from", "the real")
     diagram.edges([("input", "encoder"), ("encoder", "decoders"), ("decoders", "error")])
 
 

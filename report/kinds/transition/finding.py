@@ -53,6 +53,7 @@ def method(runs: Sequence[TransitionRun]) -> str:
 def limits(runs: Sequence[TransitionRun]) -> list[str]:
     encoded = [run for run in runs if run.inference]
     shared = {"D_next" not in run.summary.networks for run in encoded if "D_state" in run.summary.networks}
+    trended = [run.name for run in runs if run.has_trend]
     conditional = {
         "Samples at different times are unrelated draws: joining them does not make a trajectory.": True,
         "On this task state + action is already a perfect prediction. A small next-state error shows that the networks "
@@ -65,6 +66,8 @@ def limits(runs: Sequence[TransitionRun]) -> list[str]:
         "belongs to no single one of those.": len(shared) == 2,
         f"Each run is one seed, and a difference in SW1 under about {NOISE} is noise. The leader on SW1 may lose on "
         "coverage or residual.": True,
+        f"Built into {', '.join(trended)}: that routes are smooth in time and affine in the scene's geometry. That is "
+        "a fact of this task, and on another it may not be.": bool(trended),
         "Extrapolation is measured on one scene, and it is where ParticleGAN's published recipes fail.": True,
         "Test scenes that were used to choose a recipe are a development benchmark, not an untouched test.": True,
         "Training times describe a run and compare nothing.": True,

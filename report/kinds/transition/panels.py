@@ -19,7 +19,7 @@ TITLES = {
 CAPTION = (
     "Each transition is a state, an arrow to state + action, and a next state. Where the three disagree, a red "
     "connector joins the arrow's tip to the next state; real transitions have none. Samples at different times are "
-    "unrelated draws, not a trajectory. The figures above each panel use all samples."
+    "unrelated draws, not a trajectory. The view and the figures above each panel cover all samples, shown or not."
 )
 
 

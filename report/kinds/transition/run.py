@@ -41,6 +41,11 @@ class TransitionRun:
         return samples if isinstance(samples, int) and samples > 0 else 512
 
     @property
+    def has_trend(self) -> bool:
+        """Whether its generators give coefficients of a basis in the context, rather than see the context."""
+        return self.folder.config.get("trend") is True
+
+    @property
     def remarks(self) -> list[str]:
         short = self.summary.updates < PUBLISHED_UPDATES and self.folder.status == "complete"
         short &= bool(self.summary.benchmark.scenes) and not self.folder.is_sample

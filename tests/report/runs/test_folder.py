@@ -116,10 +116,10 @@ def test_a_link_out_of_the_folder_is_refused(folder, name):
 
 def test_moved_read_only_runs_of_one_name_are_told_apart(tmp_path):
     stored = next(path.parent for path in sorted(STORED.rglob("run.json")))
-    for place in ("my runs/été", "my runs/hiver", "other/été"):
+    for place in ("my runs/a", "my runs/été", "other/été"):
         os.chmod(copy_run(stored, tmp_path / place, name="same"), 0o555)  # noqa: PTH101
     shelf = whole_shelf([tmp_path])
-    assert [source.name for source in shelf.sources] == ["same", "same (hiver)", "same (été)"]
+    assert [source.name for source in shelf.sources] == ["same", "same (été)", "same (2)"]
     assert len({source.key for source in shelf.sources}) == 3
 
 
