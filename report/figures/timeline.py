@@ -29,7 +29,9 @@ class Episode:
     @property
     def delay(self) -> int | None:
         """From the onset to the first alarm."""
-        after = np.flatnonzero(self.alarm[self.onset + 1 :]) if self.onset is not None else ()
+        if self.onset is None:
+            return None
+        after = np.flatnonzero(self.alarm[self.onset + 1 :])
         return int(after[0]) + 1 if len(after) else None
 
     @property

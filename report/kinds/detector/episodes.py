@@ -14,7 +14,10 @@ def episodes(run: DetectorRun) -> list[Section]:
     summary, rule = run.summary, run.summary.calibration
     ours = summary.online.get("ours")
     by_kind: list[Block] = [kinds_table(summary)] if ours and ours.caught_by_kind else []
-    opening = [Text(_hardest(summary), "finding"), *timeline(run.key, run.episodes(), rule.threshold, rule.visits)]
+    opening: list[Block] = [
+        Text(_hardest(summary), "finding"),
+        *timeline(run.key, run.episodes(), rule.threshold, rule.visits),
+    ]
     return [
         Section("", [*opening, *by_kind]),
         Section("The worst mistakes", [_gallery(run, "miss"), _gallery(run, "false_alarm")]),

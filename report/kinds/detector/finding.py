@@ -101,11 +101,15 @@ def limits(summary: DetectorSummary) -> list[str]:
 
 def _rivalry(summary: DetectorSummary, caught: Estimate) -> str:
     names: dict[DetectorName, str] = {"raw": raw_name(summary), "classic": "the classic recipe"}
-    verdicts: dict[str, list[str]] = {"worse than": [], "level with": [], "better than": []}
+    verdicts: dict[str, list[str]] = {"worse than": [], "not clearly different from": [], "better than": []}
     for name, title in names.items():
         if (record := summary.online.get(name)) and (other := record.caught):
             word = (
-                "better than" if caught.low > other.high else "worse than" if caught.high < other.low else "level with"
+                "better than"
+                if caught.low > other.high
+                else "worse than"
+                if caught.high < other.low
+                else "not clearly different from"
             )
             verdicts[word].append(f"{title} ({other.value:.1%})")
     return f"At the same false-alarm budget, that is {said}." if (said := _grouped(verdicts)) else ""

@@ -75,7 +75,7 @@ def kinds_table(summary: DetectorSummary) -> Table:
 
     def cell(record: Online, kind: str) -> Cell | None:
         caught, delay = record.caught_by_kind.get(kind), record.delay_by_kind.get(kind)
-        return caught and Cell(caught.value, "" if delay is None else f"delay {delay:g}")
+        return Cell(caught.value, "" if delay is None else f"delay {delay:g}") if caught else None
 
     ours, others = (
         [[title, *(cell(record, kind) for kind in kinds)] for title, record in part.items()]
@@ -112,12 +112,12 @@ def proxy_table(summary: DetectorSummary) -> Table:
         "forward_mse": Measure("Forward MSE", ".4f"),
         "fwd_quality": Measure("Forward quality", ".3f", None, "1 / (1 + 10 MSE)."),
     }
-    own, *baselines = (
+    rows: list[Row] = [
         [title, Cell(p.composite, "collapsed" if p.collapsed else p.band), *(getattr(p, name) for name in columns)]
         for title, p in encoders(summary).items()
-    )
+    ]
     heads = Measure("Encoder"), replace(COMPOSITE, better=None), *columns.values()
-    return Table("proxy", "The proxy evaluation", heads, [own], baselines)
+    return Table("proxy", "The proxy evaluation", heads, rows[:1], rows[1:])
 
 
 def probe_table(summary: DetectorSummary) -> Table:
