@@ -13,7 +13,7 @@ from report.runs.folder import Run
 from report.sources import Source, find, printable, require, slug, unique
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """A source, and what each kind made of it."""
 

@@ -53,5 +53,5 @@ def test_stored_runs_of_every_kind_and_format_open_whole(folder):
     assert len(chapters) > 1
     for chapter in chapters:
         for page in chapter.pages:
-            assert "<figure" in markup.page_html(chapter, page)
+            assert "<figure" in markup.page_html(chapter, page, {})
     assert store(chapters).contents

@@ -49,7 +49,7 @@ def create_app(catalogue: Catalogue) -> Dash:
 
     @server.get("/part/<slug>")
     def send_part(slug: str) -> flask.Response:
-        parts = markup.page_parts(catalogue.edition.find(slug)[1])
+        parts = markup.page_parts(catalogue.latest().find(slug)[1])
         try:
             if (key := flask.request.args.get("key", "")) not in parts:
                 raise ReadoutError("Its run is no longer there.")

@@ -31,11 +31,14 @@ class Edition:
 class Catalogue:
     def __init__(self, given: Sequence[Path]) -> None:
         self._library, self._lock = Library(given), threading.Lock()
-        self.edition = Edition(Shelf([], []), [])
+        self._edition: Edition | None = None
+
+    def latest(self) -> Edition:
+        return self._edition or self.refresh()
 
     def refresh(self) -> Edition:
         with self._lock:
             shelf = self._library.shelf()
-            if shelf != self.edition.shelf or not self.edition.chapters:
-                self.edition = Edition(shelf, shelf.chapters())
-            return self.edition
+            if not self._edition or shelf != self._edition.shelf:
+                self._edition = Edition(shelf, shelf.chapters())
+            return self._edition

@@ -55,7 +55,7 @@ def add_downloads(app: Dash, catalogue: Catalogue) -> None:
     def send_pdf(wanted: dict[str, Any]) -> tuple[Any, str]:
         from report.export.pictures import figure_pdf
 
-        _, page = catalogue.edition.find(wanted["page"])
+        _, page = catalogue.latest().find(wanted["page"])
         try:
             pdf = asyncio.run(figure_pdf(page, wanted["figure"], wanted["state"], wanted["width"], wanted["zoom"]))
         except ReadoutError as error:

@@ -47,7 +47,8 @@ def _macros() -> Any:
 
 
 def page_html(chapter: Chapter, page: Page, pictures: Pictures | None = None) -> Markup:
-    return _macros().article(chapter, page, pictures or {})
+    """With pictures, or an empty mapping, it is also readable with scripts off."""
+    return _macros().article(chapter, page, pictures or {}, scripted=pictures is None)
 
 
 def navigation_html(chapters: Sequence[Chapter]) -> Markup:

@@ -48,7 +48,8 @@ def finite(blocks: Sequence[np.ndarray]) -> np.ndarray:
     """Whether each row (n,) is finite in all blocks (n, width)."""
     whole = np.ones(len(blocks[0]), bool)
     for block in blocks:
-        whole &= (block.min(1) > -LARGEST) & (block.max(1) < LARGEST)
+        if not -LARGEST < block.min() <= block.max() < LARGEST:  # far quicker than row by row, and usually enough
+            whole &= (block.min(1) > -LARGEST) & (block.max(1) < LARGEST)
     return whole
 
 

@@ -142,7 +142,7 @@ def test_any_small_file_renders(tmp_path, n, size, traits, dtype):
     chapters = whole_shelf([saved(tmp_path / "a.npz", **arrays)]).chapters()
     assert store(chapters).keys
     for page in chapters[0].pages:
-        assert not {"nan", "inf", "nan%", "inf%"} & set(markup.page_html(chapters[0], page).striptags().split())
+        assert not {"nan", "inf", "nan%", "inf%"} & set(markup.page_html(chapters[0], page, {}).striptags().split())
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """A transition run, as its pages read it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -75,6 +76,7 @@ class TransitionRun:
         return found
 
 
+@lru_cache(maxsize=1)  # two kinds ask in turn whether it is theirs
 def read_run(source: Source) -> TransitionRun | None:
     """None for another kind, and for a run that has not yet saved its first samples."""
     run = source.run
