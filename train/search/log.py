@@ -57,4 +57,6 @@ class Log:
 
 
 def _line(step: int, trial: Trial) -> dict[str, object]:
-    return {"step": step, **trial.model_dump()}
+    """The two objectives also stand at the top, where every run's log has its curves."""
+    objectives = trial.scores.model_dump(include={"composite", "caught"}) if trial.scores else {}
+    return {"step": step, **objectives, **trial.model_dump()}

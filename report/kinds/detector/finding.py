@@ -124,9 +124,9 @@ def _guarded(loop: ClosedLoop) -> str:
     for policy, guards in loop.outcomes.items():
         if {"none", "ours"} <= set(guards):
             before, after, gain = guards["none"].score.value, guards["ours"].score.value, guards["ours"].gain
-            whose, change = f"a {policy} policy's {loop.score_name}", f"from {_score(before)} to {_score(after)}"
+            whose, change = f"a {policy} policy's {loop.score_name}", f"from {before:,.2f} to {after:,.2f}"
             if gain.low == gain.high == 0:
-                effects.append(f"leaves {whose} at {_score(before)}")
+                effects.append(f"leaves {whose} at {before:,.2f}")
             elif gain.low <= 0 <= gain.high:
                 effects.append(f"makes no clear difference to {whose} ({change})")
             else:
@@ -134,10 +134,6 @@ def _guarded(loop: ClosedLoop) -> str:
     lead = loop.lead_over_random
     word = "better than" if lead.low > 0 else "worse than" if lead.high < 0 else "not clearly different from"
     return f"The guard {' and '.join(effects)}, which is {word} overriding at random." if effects else ""
-
-
-def _score(value: float) -> str:
-    return f"{value:,.2f}" if abs(value) < 10 else f"{value:,.1f}"
 
 
 def _steps(count: float) -> str:

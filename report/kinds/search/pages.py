@@ -45,8 +45,8 @@ def parameters(run: SearchRun) -> list[Section]:
 def trial_list(run: SearchRun) -> list[Section]:
     study = run.study
     stopped = [trial for trial in study.trials if trial.state in ("failed", "lost")]
-    tables = [*([trial_table(run)] if study.trials else []), *([causes_table(stopped)] if stopped else [])]
-    return [Section("", [Text(f"Trials: {tally(study)}.", "finding"), *tables])]
+    listing: Block = trial_table(run) if study.trials else Text("No trial has started yet.")
+    return [Section("", [listing, *([causes_table(stopped)] if stopped else [])])]
 
 
 def _stats(run: SearchRun) -> Stats:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from report.kinds.detector.tables import CAUGHT, COMPOSITE, FALSE_ALARMS
+from report.kinds.search.finding import tally
 from report.kinds.search.run import SearchRun
 from report.page import Cell, Measure, Row, Table, without_blanks
 from report.scores.search_summary import Parameter, Saved, Scores, Trial
@@ -35,7 +36,9 @@ def trial_table(run: SearchRun) -> Table:
         for trial in study.trials
     ]
     caption = "Scores are from the tuning episodes; a pruned trial's are from when it was stopped."
-    return without_blanks(Table("trials", "All trials", [*columns, Measure("Seconds", ",.0f")], rows, caption=caption))
+    return without_blanks(
+        Table("trials", f"All trials: {tally(study)}", [*columns, Measure("Seconds", ",.0f")], rows, caption=caption)
+    )
 
 
 def causes_table(trials: Sequence[Trial]) -> Table:
@@ -48,13 +51,13 @@ def causes_table(trials: Sequence[Trial]) -> Table:
 def settings_table(run: SearchRun, best: Trial) -> Table:
     recipe = run.recipe.params if run.recipe else {}
     rows: list[Row] = [
-        [name, _range(p), recipe.get(name), best.params.get(name)] for name, p in run.summary.space.items()
+        [name, recipe.get(name), best.params.get(name), _range(p)] for name, p in run.summary.space.items()
     ]
     columns = (
         Measure("Parameter"),
-        Measure("Searched"),
         Measure("Recipe", ".4g"),
         Measure(f"Trial {best.number}", ".4g"),
+        Measure("Searched"),
     )
     caption = "The run folder's best/config.yaml repeats the saved trial."
     return Table("settings", "The best trial's settings", columns, rows, caption=caption, sortable=False)
@@ -74,4 +77,5 @@ def _scores(scores: Scores | None) -> Row:
 
 
 def _range(parameter: Parameter) -> str:
-    return ", ".join(map(str, parameter.choices)) or f"{parameter.low:g} to {parameter.high:g}{', log' * parameter.log}"
+    span = f"{parameter.low:g} to {parameter.high:g}{', log' * parameter.log}"
+    return (", ".join(map(str, parameter.choices)) or span).replace(" ", "\u00a0")
