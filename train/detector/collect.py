@@ -16,6 +16,8 @@ from train.detector.environments import discrete_actions, make_env
 from train.detector.rollout import random_actions
 from train.detector.worlds import find_world
 
+STATE_NAMES = {"Pendulum-v1": ("cos", "sin", "angular speed")}
+
 
 def collect(name: str, steps: int, out: Path, seed: int, noop: int | None, hold: float | None) -> int:
     """Write `steps` transitions with observations as the environment gives them, and return the episodes' count."""
@@ -29,6 +31,7 @@ def collect(name: str, steps: int, out: Path, seed: int, noop: int | None, hold:
         with replacing(out) as file:  # opened first, so that a place that cannot be written costs no recording
             episodes = _play(env, steps, np.random.default_rng(seed), hold or 1.0)
             notes = {"env_id": np.array(name)} | ({} if noop is None else {"noop": np.array(noop)})
+            notes |= {"state_names": np.array(STATE_NAMES[name])} if name in STATE_NAMES else {}
             write_arrays(file, env.arrays() | notes)
     return episodes
 
