@@ -3,6 +3,7 @@
 python benchmarks/interfaces.py [commands] [start] [pages] [detector]
 """
 
+import compileall
 import re
 import subprocess
 import sys
@@ -38,7 +39,8 @@ CONTROLS = """() => Object.entries(Object.groupBy(
     document.querySelectorAll("article:not([hidden]) [data-control]"), (input) => input.dataset.control,
 )).map(([name, inputs]) => {
     const now = (inputs.find((input) => input.checked) ?? inputs[0]).value;
-    const options = inputs[0].type === "range" ? [{ value: "0" }, { value: inputs[0].max }] : inputs[0].options ?? inputs;
+    const [first] = inputs;
+    const options = first.type === "range" ? [{ value: "0" }, { value: first.max }] : first.options ?? inputs;
     return [name, now, [...options].findLast((option) => option.value !== now).value];
 })"""
 
@@ -148,6 +150,8 @@ def detector(folder: Path, sources: list[Path]) -> None:
 
 
 def main(*chosen: str) -> None:
+    for package in ("latent_loops", "models", "report", "train", "viewer"):  # as an installation would
+        compileall.compile_dir(assets.ROOT.parent / package, quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         sources = [inputs.runs(folder, count) for count in (1, 5, 50)]

@@ -1,13 +1,13 @@
 """The Overview page: the finding, the headline figures, the toy plot, the architecture and the limits."""
 
-from report.expressions import ALL
+from report.expressions import ALL, pick
 from report.kinds.transition.architecture import architectures
 from report.kinds.transition.finding import cautions, finding, limits, method
 from report.kinds.transition.leaderboard import Board, headline
 from report.kinds.transition.measures import COVERAGE, NEXT_ERROR, RESIDUAL, SW1
-from report.kinds.transition.panels import Selection, class_control, route_plot, run_control, scene_labels
+from report.kinds.transition.panels import Selection, class_control, route_plot, run_control, scene_labels, time_labels
 from report.kinds.transition.run import TransitionRun
-from report.kinds.transition.scenes import VIEWS, scene_parts
+from report.kinds.transition.scenes import scene_parts
 from report.page import Bullets, Control, Controls, Figure, Section, Stat, Stats, Text
 
 HEADLINE_RUNS = 6
@@ -20,8 +20,10 @@ CAPTION = (
 def overview(board: Board, samples: int | None) -> list[Section]:
     runs = board.runs
     run, preference = run_control(runs), class_control(runs[0])
-    scene, view = Control("scene", "Scene", scene_labels(runs[0])), Control("view", "View", VIEWS, widget="buttons")
-    at = Selection(scene.value, preference.value, ALL, "composition", view.value, 64, "off")
+    scene, ticks = Control("scene", "Scene", scene_labels(runs[0])), time_labels(runs[0])
+    time = Control("time", "Up close: the upper route at tick", {ALL: ""} | ticks | {ALL: "Off"}, widget="buttons")
+    view = pick(time.value, dict.fromkeys(ticks, "upper") | {ALL: "scene"})
+    at = Selection(scene.value, preference.value, time.value, "composition", view, 64, "off")
     plot, values = route_plot(runs, [run.value], at, (300, 240, 190))
     toy = Figure(
         "toy", "Real and generated transitions", CAPTION, plot, values, scene_parts(runs, samples), files=("png", "pdf")
@@ -31,7 +33,7 @@ def overview(board: Board, samples: int | None) -> list[Section]:
     notices = [Text(caution, "notice") for caution in cautions(runs)]
     description, bounds = Text(method(runs)), Bullets(limits(runs))
     return [
-        Section("", [verdict, *notices, _stats(runs[0]), Controls([run, scene, preference, view]), toy, table]),
+        Section("", [verdict, *notices, _stats(runs[0]), Controls([run, scene, preference, time]), toy, table]),
         Section("Architecture", [architectures(runs, run)], appendix=True),
         Section(
             "Description and limits",
