@@ -45,7 +45,7 @@ def first_plot(page: Page, address: str) -> float:
     """Seconds from asking for the address until a plot's marks are painted."""
     start = time.perf_counter()
     page.goto(address, wait_until="commit")
-    page.wait_for_function("document.querySelector('.js-plotly-plot .trace')")
+    page.wait_for_function("() => document.querySelector('.js-plotly-plot .trace')")
     page.evaluate(PAINTED)
     return time.perf_counter() - start
 

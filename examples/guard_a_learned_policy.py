@@ -1,9 +1,9 @@
-"""Guard a briefly trained Stable-Baselines3 agent that acts greedily, and so dithers in some states.
+"""Guard a briefly trained Stable-Baselines3 agent that acts greedily, and so may dither for ever.
 
     pip install ".[train]" stable-baselines3
     python examples/guard_a_learned_policy.py [STEPS] [SEED] [EPISODES]
 
-It takes about a minute, and uses the sample detector for MiniGrid.
+It takes about half a minute, and uses the sample detector for MiniGrid.
 """
 
 import sys
@@ -53,7 +53,7 @@ def evaluate(agent: PPO, env: gym.Env, episodes: int) -> str:
     return f"{', '.join(shares)}; {overrides} overrides"
 
 
-def main(steps: int = 100_000, seed: int = 0, episodes: int = 200) -> None:
+def main(steps: int = 30_000, seed: int = 0, episodes: int = 100) -> None:
     agent = PPO("MlpPolicy", task(make_env("minigrid")), n_steps=1024, batch_size=256, seed=seed, device="cpu")
     agent.learn(steps)
     detector = LoopDetector.load(assets.RUNS / "detector_minigrid")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from latent_loops.frames import is_image
 from latent_loops.rule import Rule
 from report.scores import detector_online as scores
 from report.scores.detector_summary import DetectorName, Estimate, Online
@@ -68,7 +69,7 @@ def rivals(
         found["classic"] = calibrated(classic[0])
         found["classic_best_f1"] = classic[0], replace(exact, threshold=classic[1], visits=2)
     found["hash"] = (lambda episodes: episodes.observation), exact
-    found["raw"] = calibrated(lambda episodes: episodes.observation)
+    found["raw"] = calibrated(_grey if is_image(data.shape, good.observation.dtype) else found["hash"][0])
     if data.world:
         found["oracle"] = (lambda episodes: episodes.truth), Rule(EXACT, TRUE_VISITS, TRUE_HORIZON)
     return found
@@ -79,6 +80,14 @@ def probe_error(view: View, data: Data) -> float:
     known, asked = data.calibration.random, data.test.random
     nearest = KDTree(view(known)).query(view(asked))[1]
     return float(np.median(np.linalg.norm(known.truth[nearest, :2] - asked.truth[:, :2], axis=1)))
+
+
+def _grey(episodes: Episodes) -> np.ndarray:
+    """Pictures in grey and halved again. Pixel distance is a far stronger rival on these than in colour."""
+    n, height, width, _ = episodes.observation.shape
+    even = episodes.observation[:, : height // 2 * 2, : width // 2 * 2]
+    rows = np.add(even[:, ::2], even[:, 1::2], dtype=np.uint16).reshape(n, height // 2, width // 2, -1)
+    return rows.sum(-1, dtype=np.float32) / (2 * rows.shape[-1])
 
 
 def _alarms(view: View, rule: Rule, episodes: Episodes) -> list[np.ndarray]:

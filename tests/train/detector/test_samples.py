@@ -1,5 +1,6 @@
 """The shipped detectors, on episodes that they have never seen."""
 
+import re
 import runpy
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import assets
 from latent_loops import LoopDetector
+from report.runs.transitions import read_transitions
 from train.detector.calibrate import latent_view
 from train.detector.closed_loop import closed_loop
 from train.detector.data import HeldOut
@@ -53,3 +55,11 @@ def test_the_example_guards_a_learned_policy(capsys):
     unguarded, guarded = capsys.readouterr().out.splitlines()
     assert unguarded.endswith("; 0 overrides")
     assert not guarded.endswith("; 0 overrides")
+
+
+def test_the_manual_s_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (assets.ROOT.parent / "docs" / "loop-detector.md").read_text("utf-8")
+    for block in re.findall(r"^```python\n(.*?)^```", page, re.M | re.S):
+        exec(block, {})
+    assert read_transitions(tmp_path / "good.npz").episode.max() == 29
