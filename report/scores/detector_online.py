@@ -1,13 +1,14 @@
 """Scores of a detector that runs along episodes, with 95% intervals. Episodes, not steps, are the independent draws."""
 
 from collections.abc import Callable, Sequence
+from statistics import NormalDist
 
 import numpy as np
-from scipy import stats
 
 from report.scores.detector_summary import Estimate
 
 RESAMPLES = 1000
+Z = NormalDist().inv_cdf(0.975)
 
 
 def threshold_for_budget(deciding: np.ndarray, budget: float) -> float:
@@ -43,8 +44,9 @@ def median_delay(delay: np.ndarray) -> Estimate | None:
 
 def share(count: int, total: int) -> Estimate:
     """With Wilson's interval."""
-    low, high = stats.binomtest(int(count), int(total)).proportion_ci(method="wilson")
-    return Estimate(value=count / total, low=low, high=high)
+    centre, reach = count + Z**2 / 2, Z * np.sqrt(count * (1 - count / total) + Z**2 / 4)
+    low, high = (centre - reach) / (total + Z**2), (centre + reach) / (total + Z**2)
+    return Estimate(value=count / total, low=low if count else 0, high=high if count < total else 1)
 
 
 def mean(values: np.ndarray) -> Estimate:

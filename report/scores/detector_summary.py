@@ -60,6 +60,10 @@ class Calibration(Figures):
     noop_recall: float
     """The share of NOOP pairs under `threshold`. Near 0, even an agent that stands still goes unnoticed."""
 
+    @property
+    def is_deaf(self) -> bool:
+        return self.noop_recall < 0.05
+
 
 class Online(Figures):
     """One detector's record. A figure is None where the run has no ground truth for it."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from report.scores.detector_summary import Figures
@@ -98,3 +99,9 @@ def best_trial(trials: Iterable[Trial], objective: Objective) -> Trial | None:
         return trial.scores.of(objective), trial.scores.of("composite"), trial.scores.of("caught"), -trial.number
 
     return max((trial for trial in trials if trial.can_win), key=merit, default=None)
+
+
+def spearman(a: np.ndarray, b: np.ndarray) -> float:
+    """The rank correlation of two arrays (n,). Tied values share their mean rank."""
+    ranks = [np.sort(x).searchsorted(x, "left") + np.sort(x).searchsorted(x, "right") for x in (a, b)]
+    return float(np.corrcoef(ranks)[0, 1])

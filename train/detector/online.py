@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
+import torch
 
 from latent_loops.frames import is_image
 from latent_loops.rule import Rule
@@ -18,7 +18,7 @@ from train.detector.proxy import pair_distances
 from train.detector.rollout import TRUE_HORIZON, TRUE_VISITS
 
 EXACT = 1e-12  # under it, two observations are the same, as their hashes would be
-PAIRS = 3000
+PAIRS, PROBE_CHUNK = 3000, 256
 NO_CEILING = float(np.finfo(np.float32).max)
 
 
@@ -78,7 +78,8 @@ def rivals(
 def probe_error(view: View, data: Data) -> float:
     """How far the true position is from that of the calibration step with the nearest point: the median."""
     known, asked = data.calibration.random, data.test.random
-    nearest = KDTree(view(known)).query(view(asked))[1]
+    points, queries = (torch.from_numpy(view(episodes)).double() for episodes in (known, asked))
+    nearest = torch.cat([torch.cdist(chunk, points).argmin(1) for chunk in queries.split(PROBE_CHUNK)]).numpy()
     return float(np.median(np.linalg.norm(known.truth[nearest, :2] - asked.truth[:, :2], axis=1)))
 
 

@@ -2,8 +2,6 @@
 
 from report.scores.detector_summary import DetectorSummary
 
-DEAF = 0.05  # of NOOP pairs under the threshold
-
 
 def verdict(summary: DetectorSummary) -> str:
     proxy, calibration = summary.proxy, summary.calibration
@@ -20,7 +18,7 @@ def verdict(summary: DetectorSummary) -> str:
         lines.append(f"{ours.false_alarms.value:.1f} false alarms per 1,000 good test steps")
         if ours.caught and ours.delay:
             lines[-1] += f"; {ours.caught.value:.1%} of loops caught, with a median delay of {ours.delay.value:g} steps"
-    if calibration.noop_recall < DEAF:
+    if calibration.is_deaf:
         lines.append(f"warning: only {calibration.noop_recall:.0%} of NOOP steps are under the threshold.")
         if calibration.source == "good file":
             lines.append("If the good episodes themselves loop, by waiting on purpose, raise false_alarm_budget.")

@@ -3,7 +3,6 @@
 from report.kinds.detector.run import DetectorRun
 from report.scores.detector_summary import ClosedLoop, DetectorName, DetectorSummary, Estimate
 
-DEAF = 0.05  # of NOOP pairs under the detector's threshold
 CLOSE = 0.02  # composites nearer than this are called alike
 
 
@@ -48,7 +47,7 @@ def cautions(run: DetectorRun) -> list[str]:
     calibration, ours = summary.calibration, summary.online.get("ours")
     if calibration.source == "cautious":
         found.append("The threshold is a cautious one, from the training data. Train with --good FILE to calibrate it.")
-    if calibration.noop_recall < DEAF:
+    if calibration.is_deaf:
         found.append(
             f"Only {calibration.noop_recall:.0%} of NOOP steps stay under the threshold: an agent that waits will "
             "mostly go unnoticed."

@@ -8,7 +8,7 @@ from report.figures.trials import FORMATS, Study
 from report.kinds.detector.finding import remarked
 from report.kinds.detector.run import short_remark
 from report.kinds.search.run import SearchRun
-from report.scores.search_summary import Objective, Saved, Scores
+from report.scores.search_summary import Objective, Saved, Scores, spearman
 
 NOISE: dict[Objective, float] = {"composite": 0.005, "caught": 0.01}  # smaller differences are not called gains
 FEW = 100  # complete trials, under which importances are rough
@@ -49,13 +49,11 @@ def tally(study: Study) -> str:
 
 def relation(study: Study) -> str:
     """How the two objectives go together. Nothing, where too few trials have both."""
-    from scipy.stats import spearmanr
-
     scores = [trial.scores for trial in study.complete if trial.scores and trial.scores.caught is not None]
     pairs = np.array([(s.composite, s.caught) for s in scores]).reshape(-1, 2)
     if len(pairs) < 5 or not np.ptp(pairs, axis=0).all():
         return ""
-    rho = spearmanr(pairs).statistic
+    rho = spearman(*pairs.T)
     strength = "much alike" if rho > 0.8 else "loosely alike" if rho > 0.4 else "differently"
     near = pairs[pairs[:, 0] >= pairs[:, 0].max() - 0.02, 1]
     said = f"The composite and loops caught rank the trials {strength} (Spearman's ρ is {rho:.2f})."

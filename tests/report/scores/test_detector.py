@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from report.scores import detector_online as online
 from report.scores.detector import THRESHOLDS, Pairs, best_threshold, proxy, sweep
+from report.scores.search_summary import spearman
 
 
 def test_the_figures_of_a_worked_example():
@@ -49,3 +51,16 @@ def test_intervals_widen_for_clustered_alarms_and_stay_open_at_zero():
     assert clustered.value == spread.value == 10
     assert clustered.high > 1.5 * spread.high
     assert online.alarm_rate([quiet] * 20).high == pytest.approx(1.92, abs=0.01)
+
+
+@pytest.mark.parametrize(("count", "total"), [(0, 7), (3, 7), (7, 7), (397, 400), (1, 20_000)])
+def test_a_share_s_interval_agrees_with_scipy(count, total):
+    share = online.share(count, total)
+    expected = stats.binomtest(count, total).proportion_ci(method="wilson")
+    assert (share.low, share.high) == pytest.approx(expected)
+    assert 0 <= share.low <= share.value <= share.high <= 1
+
+
+def test_rank_correlation_agrees_with_scipy_on_ties():
+    a, noise = np.random.default_rng(0).integers(5, size=(2, 30))
+    assert spearman(a, a**3 + 20 * noise) == pytest.approx(stats.spearmanr(a, a**3 + 20 * noise).statistic)
