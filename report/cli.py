@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from report import TITLE
 from report.runs.errors import ReadoutError, run_command
 
 app = typer.Typer(
@@ -31,7 +32,7 @@ def bundle(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: a new folder under bundles/.")] = None,
     formats: Annotated[str, typer.Option(help="Any of html, pdf and zip.")] = "html,pdf,zip",
     samples: Annotated[int | None, typer.Option(min=1, help="Carry at most this many samples a context.")] = None,
-    title: Annotated[str, typer.Option(help="The report's title.")] = "Latent readout",
+    title: Annotated[str, typer.Option(help="The report's title.")] = TITLE,
     notes: Annotated[Path | None, typer.Option(metavar="FILE.md", help="Your words, in Markdown, put first.")] = None,
 ) -> None:
     """Write an offline page, a PDF readout and a ZIP of both."""
@@ -68,7 +69,7 @@ def bundle(
 
 @app.command()
 def leaderboard(runs: Runs = None, json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Rank the transition models that can be compared, and list the others apart."""
+    """Rank the transition models that can be compared, and list the others apart. Detectors get their own tables."""
     from report.library import whole_shelf
     from report.render.terminal import leaderboards_json, print_leaderboards
 
@@ -76,7 +77,7 @@ def leaderboard(runs: Runs = None, json: Annotated[bool, typer.Option("--json", 
         (chapter.title, tables) for chapter in whole_shelf(runs or []).chapters() if (tables := chapter.leaderboard())
     ]
     if not boards:
-        raise ReadoutError(f"{', '.join(map(str, runs or [Path('results')]))}: no transition model to rank")
+        raise ReadoutError(f"{', '.join(map(str, runs or [Path('results')]))}: nothing to rank")
     print(leaderboards_json(boards)) if json else print_leaderboards(boards)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from report.figures.progress import progress
-from report.page import Block, Cell, Chapter, Measure, Page, Row, Section, Table, Text
+from report.page import Block, Cell, Chapter, Measure, Page, Row, Section, Table, Text, without_blanks
 from report.runs.folder import Run
 from report.sources import Source
 
@@ -21,7 +21,8 @@ COLUMNS = (
 def provenance(sources: Sequence[Source], problems: Sequence[str]) -> Chapter:
     def build() -> list[Section]:
         opening: list[Block] = [Text(f"Could not be read: {problem}", "notice") for problem in problems]
-        opening.append(Table("sources", "Where the results came from", COLUMNS, [_row(source) for source in sources]))
+        table = Table("sources", "Where the results came from", COLUMNS, [_row(source) for source in sources])
+        opening.append(without_blanks(table) if sources else table)
         unfinished = [(source, source.run) for source in sources if source.run and source.run.status != "complete"]
         return [Section("", opening), *(_unfinished(source, run) for source, run in unfinished)]
 

@@ -35,7 +35,11 @@ class Source:
 
     @cached_property
     def hashes(self) -> dict[str, str]:
-        return dict(self.run.manifest.files) if self.run else {printable(self.path.name): sha256(self.path)}
+        """Of its files as they are now."""
+        if not (run := self.run):
+            return {printable(self.path.name): sha256(self.path)}
+        edited = {name: sha256(run.file(name)) if (run.path / name).is_file() else "" for name in run.edited}
+        return run.manifest.files | edited
 
     @property
     def pin(self) -> str:
@@ -57,6 +61,8 @@ def require(given: Sequence[Path]) -> None:
     for root in given:
         if not root.exists():
             raise ReadoutError(f"{root}: no such file or folder")
+        if root.is_file() and (root.parent / MANIFEST).is_file() and root.name in Run.open(root.parent).manifest.files:
+            raise ReadoutError(f"{root}: one file of a run; give its folder, {root.parent}")
         if not any(_under(root, DEPTH)):
             raise ReadoutError(f"{root}: no run folder in it (none has a {MANIFEST}); name .npz files one by one")
 

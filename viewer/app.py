@@ -6,6 +6,7 @@ import flask
 from dash import Dash, Input, Output, dcc, html
 from markupsafe import Markup
 
+from report import TITLE
 from report.provenance import alerts
 from report.render import markup
 from report.render.packing import pack
@@ -20,7 +21,7 @@ def create_app(catalogue: Catalogue) -> Dash:
     server = flask.Flask(__name__, static_folder=None)
     server.config["TRUSTED_HOSTS"] = LOCAL_HOSTS
     look = {"fonts": markup.fonts(), "styles": markup.stylesheet("screen", "viewer"), "icon": markup.icon()}
-    index = markup.render("viewer.html", script=markup.script("tables", "pages", "viewer"), **look)
+    index = markup.render("viewer.html", title=TITLE, script=markup.script("tables", "pages", "viewer"), **look)
     options: dict[str, Any] = {"server": server, "include_assets_files": False, "enable_mcp": False}
     app = Dash(__name__, index_string=index, update_title=None, **options)
     app.layout = _layout()
@@ -32,11 +33,12 @@ def create_app(catalogue: Catalogue) -> Dash:
         """The page's HTML is left out while the tab already shows this version of it."""
         edition = catalogue.refresh()
         chapter, page = edition.find(wanted["slug"])
+        gone = [f"There is no page {wanted['slug']} among these runs"] if wanted["slug"] not in ("", page.slug) else []
         view = {
             "ticket": wanted["ticket"],
             "version": edition.version(chapter, page),
             "navigation": markup.navigation_html(edition.chapters),
-            "alerts": markup.alerts_html(alerts(edition.shelf.sources, edition.shelf.problems)),
+            "alerts": markup.alerts_html(gone + alerts(edition.shelf.sources, edition.shelf.problems)),
             "sources": [{"value": source.key, "label": source.name} for source in edition.shelf.sources],
             "chosen": list(chapter.sources),
         }
@@ -67,7 +69,9 @@ def create_app(catalogue: Catalogue) -> Dash:
 def _layout() -> html.Div:
     theme: dict[str, Any] = {"data-action": "theme", "aria-label": "Switch between light and dark"}
     pages: dict[str, Any] = {"aria-label": "Pages"}
-    brand = html.Div([html.H1("Latent readout"), html.Button(className="theme", **theme)], className="brand")
+    brand = html.Div([html.H1(TITLE), html.Button(className="theme", **theme)], className="brand")
     side = html.Header([brand, html.Nav(id="navigation", **pages), export_panel()], className="side")
-    main = html.Main([html.Div(id="alerts"), html.Div(id="page")])
+    said = "The viewer has stopped, so this page is no longer updated. It goes on when the viewer is started again."
+    stopped = html.P(said, id="stopped", className="notice", role="status", hidden=True)
+    main = html.Main([stopped, html.Div(id="alerts"), html.Div(id="page")])
     return html.Div([side, main, dcc.Store(id="wanted"), dcc.Store(id="view")], className="shell")

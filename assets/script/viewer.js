@@ -1,9 +1,9 @@
 // The viewer: pages come from viewer/app.py's callback, and are asked for again while runs change.
 
-const POLL_MILLISECONDS = 1500;
+const [POLL_MILLISECONDS, PATIENCE_MILLISECONDS] = [1500, 5000];
 const tell = (id, properties) => dash_clientside.set_props(id, properties);
 const plotlyLoaded = new Promise((resolve) => (window.Plotly ? resolve() : document.getElementById("plotly").addEventListener("load", resolve)));
-let [ticket, timer, served, last] = [0, null, null, {}];
+let [ticket, timer, served, last, ticked] = [0, null, null, {}, false];
 
 host.fetchPart = async (key) => {
   const response = await fetch(`part/${served}?${new URLSearchParams({ key })}`);
@@ -19,6 +19,14 @@ host.savePdf = (wanted) => {
 function ask(version = null) {
   clearTimeout(timer);
   tell("wanted", { data: { slug: linked().slug, version, ticket: ++ticket } });
+  // No answer means a slow read or a stopped server. Ask again either way, and say which.
+  timer = setTimeout(async () => {
+    const asked = ticket;
+    const stopped = await fetch("_dash-layout").then(() => false, () => true);
+    if (asked !== ticket || last.ticket === ticket) return;
+    document.getElementById("stopped").hidden = !stopped;
+    ask(version);
+  }, PATIENCE_MILLISECONDS);
 }
 
 // Blocks that have not changed stay in place, so that an open menu or a zoom survives a live update.
@@ -43,10 +51,12 @@ function place(html) {
 window.showView = async (view) => {
   if (!view) return ask();
   if (view.ticket !== ticket) return;
+  clearTimeout(timer);
+  document.getElementById("stopped").hidden = true;
   const changed = (name) => JSON.stringify(view[name]) !== JSON.stringify(last[name]);
   for (const id of ["navigation", "alerts"].filter(changed)) document.getElementById(id).innerHTML = view[id];
   if (changed("sources")) tell("chosen", { options: view.sources });
-  if (changed("chosen")) tell("chosen", { value: view.chosen });
+  if (changed("chosen") && !ticked) tell("chosen", { value: view.chosen });
   last = view;
   try {
     if (view.page || view.failure) {
@@ -61,6 +71,9 @@ window.showView = async (view) => {
     if (view.ticket === ticket) timer = setTimeout(() => ask(view.version), POLL_MILLISECONDS);
   }
 };
+
+// The export's runs follow the page on show, until the reader ticks their own.
+document.addEventListener("click", ({ target }) => (ticked ||= Boolean(target.closest("#chosen"))), true);
 
 addEventListener("hashchange", () => {
   root.dataset.busy = "";

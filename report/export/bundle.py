@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.progress import Progress
 
+from report.export import FEWER_SAMPLES
 from report.export.archive import archive
 from report.export.offline import offline_page, store
 from report.export.pictures import draw_pictures, pictured
@@ -77,6 +78,6 @@ def size_advice(shelf: Shelf, bundle: Bundle, samples: int | None = None) -> str
         return sum(map(len, store(shelf.chapters(count)).contents)) * 3 / 4  # a ZIP undoes the base64
 
     rest = size - packed(samples)
-    counts = (count for count in (256, 128, 64, 32) if samples is None or count < samples)
+    counts = (count for count in FEWER_SAMPLES if samples is None or count < samples)
     fit = next((count for count in counts if rest + packed(count) <= MAILABLE), None)
     return f"Over 7 MB, which mail may refuse. {f'--samples {fit} would fit.' if fit else 'Export fewer runs.'}"

@@ -6,14 +6,13 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from report import TITLE
 from report.runs.errors import blaming
-
-DEFAULT_TITLE = "Latent readout"
 
 
 @dataclass(frozen=True)
 class Preface:
-    title: str = DEFAULT_TITLE
+    title: str = TITLE
     notes: str = ""  # Markdown
 
     @property

@@ -137,6 +137,6 @@ def _undated(pdf: bytes) -> bytes:
     logging.getLogger("pypdf").setLevel(logging.ERROR)  # it warns when its own copy has more objects than Chrome's
     reader = pypdf.PdfReader(io.BytesIO(pdf))
     writer, out = pypdf.PdfWriter(clone_from=reader), io.BytesIO()
-    writer.metadata = {"/Title": (reader.metadata or {}).get("/Title", ""), "/Producer": "latent-readout"}
+    writer.metadata = {"/Title": getattr(reader.metadata, "title", None) or "", "/Producer": "latent-readout"}
     writer.write(out)
     return out.getvalue()

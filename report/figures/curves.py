@@ -25,7 +25,7 @@ def series(log: Log, term: str) -> tuple[list[float], list[float]]:
     return [step for step, _ in points], [value for _, value in points]
 
 
-def lines(named: Mapping[str, tuple[list[float], list[float]]]) -> list[Json]:
+def lines(named: Mapping[str, tuple[Sequence[float], Sequence[float]]]) -> list[Json]:
     styles = itertools.cycle(itertools.product(("solid", "dot", "dash"), SERIES))
     pairs = zip(named.items(), styles, strict=False)
     return [line(literal(name), *points, ink, dash) | {"showlegend": True} for (name, points), (dash, ink) in pairs]

@@ -27,7 +27,8 @@ def error_shares(shares: Mapping[str, Sequence[float | None]], names: Sequence[s
     ]
     if any(value and value > 0.5 for values in shares.values() for value in values):  # else it would flatten the bars
         traces.append(line("nothing moves", [-0.5, len(names) - 0.5], [1, 1], "grey", "dot"))
-    x = axis() | {"tickvals": places, "ticktext": labels} if len(names) <= LABELLED else axis("coordinate")
+    named = {"tickvals": places, "ticktext": labels, "ticklabeloverflow": "allow"}
+    x = axis() | named if len(names) <= LABELLED else axis("coordinate")
     y = axis("error over the real step") | {"tickformat": "~%", "rangemode": "tozero"}
     caption = "Lower is better, and 100% is no better than assuming that nothing moves. It does not depend on units."
     return Figure(

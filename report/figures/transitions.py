@@ -107,7 +107,8 @@ def transitions(strips: Sequence[Strip], frame: Frame, heights: tuple[int, int, 
     """`heights` are a panel's on a wide screen, on a narrow one and on paper."""
     grids = Grid(False, heights[0], 26), Grid(True, heights[1], 120), Grid(False, heights[2], 44)
     count = len(strips[0].panels)
-    traces, shapes, notes, axes = list(frame.legend), [], [], {}
+    traces, shapes, notes = list(frame.legend), [], []
+    axes: dict[str, Json] = {}
     for row, strip in enumerate(strips):
         for column, panel in enumerate(strip.panels):
             number = str(row * count + column + 1) if row or column else ""
@@ -142,6 +143,7 @@ def _axes(number: str, place: dict[str, Json], frame: Frame, labelled: list[bool
     look = {"automargin": False, "showline": True, "mirror": True, "nticks": 6}
     y_title = by_screen(*(frame.titles[1] if shown else "" for shown in labelled))
     x = axis(frame.titles[0]) | look | {"domain": place["x"], "anchor": f"y{number}", "tickangle": 0}
+    x["ticklabeloverflow"] = "hide past domain"  # or the labels of neighbouring panels collide
     y = axis(y_title) | look | {"domain": place["y"], "anchor": f"x{number}", "showticklabels": place["labelled"]}
     if number:
         return {f"xaxis{number}": x | {"matches": "x"}, f"yaxis{number}": y | {"matches": "y"}}

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from report.page import Bullets, Cell, Row, Table, Text
 
+PRINTED_ROWS = 100
+
 
 def cells(row: Row) -> list[Cell]:
     return [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]

@@ -16,9 +16,9 @@ class ReadoutError(Exception):
     """Something that the user can mend. The message names the file and the cause."""
 
 
-def nearest(word: str, known: list[str]) -> str:
+def nearest(word: str, known: list[str], cutoff: float = 0.5) -> str:
     """A suggestion to append to a message, or nothing."""
-    return "".join(f" (did you mean {match}?)" for match in difflib.get_close_matches(word, known, n=1, cutoff=0.5))
+    return "".join(f" (did you mean {match}?)" for match in difflib.get_close_matches(word, known, 1, cutoff))
 
 
 def invalid(source: object, error: "ValidationError") -> ReadoutError:

@@ -11,6 +11,7 @@ from report.runs.transitions import Transitions, read_transitions
 
 MAX_COORDINATES = 4096
 MODEL_ARRAYS = ["predicted_next_state", "generated_state", "generated_action", "generated_next_state"]
+OPTIONAL = [*MODEL_ARRAYS, "group", "split", "state_names"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Outputs:
     generated: Triples | None = None  # with n rows, they share the real rows' labels
     group: np.ndarray | None = None  # (n,), text or numbers
     split: np.ndarray | None = None
+    unread: tuple[str, ...] = ()  # arrays that look like misspelt optional ones, each with the likely name
 
 
 def read_outputs(path: Path) -> Outputs:
@@ -45,19 +47,12 @@ def read_outputs(path: Path) -> Outputs:
     if max(state.shape[1], action.shape[1]) > MAX_COORDINATES:
         widest = max(state.shape[1], action.shape[1])
         raise ReadoutError(f"{path}: {widest:,} values a state or action; the limit is {MAX_COORDINATES:,}")
-    for name in (*data.extras, *data.other):  # a misspelt name must not pass for a model that has no such output
-        if (
-            name.startswith(("pred", "generat"))
-            and name not in MODEL_ARRAYS
-            and "next" in name
-            and not _has_model(data)
-        ):
-            raise ReadoutError(f"{path}: {name} is not an array that is read{nearest(name, MODEL_ARRAYS)}")
     real = Triples(state, action, next_state)
     predicted = _aligned(path, data, "predicted_next_state", state.shape[1])
     group, split = (_aligned(path, data, name, 1) for name in ("group", "split"))
-    labels = (None if found is None else found[:, 0] for found in (group, split))
-    return Outputs(real, data.row, state_names(path, data), predicted, _generated(path, data, real), *labels)
+    group, split = (None if found is None else found[:, 0] for found in (group, split))
+    generated = _generated(path, data, real)
+    return Outputs(real, data.row, state_names(path, data), predicted, generated, group, split, _unread(data))
 
 
 def state_names(path: Path, data: Transitions) -> tuple[str, ...] | None:
@@ -75,17 +70,30 @@ def label_text(label: object) -> str:
     return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
 
 
-def _has_model(data: Transitions) -> bool:
-    return any(name in data.extras or name in data.other for name in MODEL_ARRAYS)
+def _unread(data: Transitions) -> tuple[str, ...]:
+    """A misspelt name must not pass for a model that has no such output."""
+    found = [*data.extras, *data.other]
+    absent = [name for name in OPTIONAL if name not in found]
+    unread = []
+    for name in (name for name in found if name not in OPTIONAL):
+        if "pred" in name.lower() and MODEL_ARRAYS[0] in absent:
+            unread.append(f"{name} (did you mean {MODEL_ARRAYS[0]}?)")
+        elif meant := nearest(name, absent, cutoff=0.7):
+            unread.append(name + meant)
+    return tuple(unread)
 
 
 def _aligned(path: Path, data: Transitions, name: str, width: int) -> np.ndarray | None:
-    """The array as (n, width), if the file has it."""
+    """The array as (n, width), if the file has it: with a row an action, or a row a transition."""
     n, array = len(data.row), data.extras.get(name, data.other.get(name))
-    if array is not None and (name in data.other or array.size != n * width):
+    if array is None:
+        return None
+    leading = array.shape if width == 1 and array.shape[-1:] != (1,) else array.shape[:-1]
+    episodes = data.episode[-1] + 1
+    if array.size != n * width or (name in data.other and leading not in ((n,), (episodes, n // episodes))):
         needed = f"{n:,} rows" + f" of {width} values" * (width > 1)
         raise ReadoutError(f"{path}: shapes disagree: {name} is {array.shape}, and the transitions need {needed}")
-    return None if array is None else array.reshape(n, width)
+    return array.reshape(n, width)
 
 
 def _generated(path: Path, data: Transitions, real: Triples) -> Triples | None:

@@ -13,7 +13,7 @@ Arrays = dict[str, np.ndarray]
 OFFLINE_RL = {"observations": "state", "actions": "action", "next_observations": "next_state"}
 PREFIXES = ("", "predicted_", "generated_")
 ALIASES = {prefix + theirs: prefix + ours for prefix in PREFIXES for theirs, ours in OFFLINE_RL.items()}
-END_FLAGS = ("terminals", "timeouts", "terminations", "truncations")
+END_FLAGS = ("terminals", "timeouts", "terminations", "truncations", "dones")
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class Match:
     coverage: float
     precision: float
     residual: float | None
+    columns: int  # that SW1 is taken over
+    step_ratio: float | None  # SW1 over its floor, with each next state replaced by the step to it
 
 
 def chunks(rows: np.ndarray, width: int) -> Iterator[np.ndarray]:
@@ -90,10 +92,24 @@ def match(
     n, action = min(most, len(real_rows) // 2, len(generated_rows)), generated.action is not None
     if n < 2:
         return None
-    reference, second = (scaler.standardise(columns(real, rows, action)) for rows in (real_rows[:n], real_rows[-n:]))
-    drawn = scaler.standardise(columns(generated, generated_rows[-n:], action))
+    picked = (generated, generated_rows[-n:]), (real, real_rows[-n:]), (real, real_rows[:n])
+    clouds = [columns(triples, rows, action) for triples, rows in picked]
+    drawn, second, reference = map(scaler.standardise, clouds)
     residual = None
     if displaced and action:
         parts = chunks(np.sort(generated_rows), drawn.shape[1])
         residual = float(np.concatenate([residuals(columns(generated, part, True)) for part in parts]).mean())
-    return Match(n, sw1(drawn, reference), sw1(second, reference), *coverage_and_precision(drawn, reference), residual)
+    distances = sw1(drawn, reference), sw1(second, reference), *coverage_and_precision(drawn, reference)
+    return Match(n, *distances, residual, drawn.shape[1], _step_ratio(clouds, real.state.shape[1]))
+
+
+def _step_ratio(clouds: list[np.ndarray], size: int) -> float | None:
+    """Where steps are short beside the states' spread, the joint SW1 hardly sees them."""
+    steps = [np.hstack([cloud[:, :-size], cloud[:, -size:] - cloud[:, :size]]) for cloud in clouds]
+    drawn, second, reference = map(wide_scaler(steps[-1]).standardise, steps)
+    return sw1(drawn, reference) / floor if (floor := sw1(second, reference)) else None
+
+
+def wide_scaler(rows: np.ndarray) -> Scaler:
+    """In double precision: a user's values may not fit a float32."""
+    return Scaler(mean=rows.mean(0).tolist(), std=np.where(rows.std(0) > 0, rows.std(0), 1).tolist())

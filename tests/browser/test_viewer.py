@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import urllib.error
+import urllib.parse
 import urllib.request
 import zipfile
 
@@ -55,10 +56,25 @@ def test_a_live_run_appears_is_followed_and_shows_as_interrupted_when_killed(vis
             tab.page.close()
 
 
+def test_a_stopped_viewer_and_a_missing_page_are_named(visit):
+    with viewer(ARMS[0]) as served:
+        reader = visit(served)
+        reader.page.goto(f"{served}#gone")
+        reader.page.get_by_text("There is no page gone").wait_for()
+    reader.page.get_by_text("The viewer has stopped").wait_for()
+    with viewer(ARMS[0], "--port", urllib.parse.urlsplit(served).port):
+        reader.page.get_by_text("The viewer has stopped").wait_for(state="hidden")
+        reader.page.close()
+    assert reader.complaints
+    reader.complaints.clear()  # of the refused connections
+
+
 def test_the_bundle_holds_the_chosen_runs(visit, address):
     reader = visit(address)
     reader.page.get_by_text("Export a bundle").click()
     reader.page.locator("#chosen").get_by_text(ARMS[1].name).click()
+    reader.page.get_by_role("link", name="Runs and files").click()  # the ticks stay the reader's
+    reader.page.locator("article[data-page=sources]").wait_for()
     reader.page.get_by_label("Title").fill("For Ada")
     with reader.page.expect_download(timeout=180_000) as download:
         reader.page.get_by_text("Download ZIP").click()

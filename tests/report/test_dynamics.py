@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from report.export.offline import store
 from report.kinds.dynamics.digest import EVERY
+from report.kinds.dynamics.finding import faults, finding
 from report.kinds.dynamics.model import models_of
-from report.kinds.dynamics.overview import finding
 from report.kinds.dynamics.study import Study
 from report.library import whole_shelf
 from report.page import Table, Text
 from report.render import markup
+from report.runs.errors import ReadoutError
 from tests.support import model_arrays, saved
 
 
@@ -104,10 +105,74 @@ def test_equal_aspect_only_for_coordinates_that_seem_to_share_a_unit(tmp_path):
     assert not Study([model(tmp_path, **{name: array * [1, 1024] for name, array in arrays.items()})]).same_units
 
 
-def test_files_on_other_real_rows_are_not_ranked_together(tmp_path):
-    files = [saved(tmp_path / f"{seed}.npz", **model_arrays(seed=seed)) for seed in (0, 1)]
-    ranked, apart = whole_shelf(files).chapters()[0].leaderboard()
-    assert (len(ranked.rows), apart.rows[0][-1]) == (1, "its real transitions differ from those of 0")
+def reasons(tmp_path, **files):
+    """The ranked models' names, and why each other one is not."""
+    shelf = whole_shelf([saved(tmp_path / f"{name}.npz", **arrays) for name, arrays in files.items()])
+    tables = {table.name: table.rows for table in shelf.chapters()[0].leaderboard()}
+    apart = {row[0].value: row[-1] for row in tables.get("not-comparable", [])}
+    return [row[1].value for row in tables.get("leaderboard", [])], apart
+
+
+def test_the_real_rows_that_most_files_share_are_the_standard(tmp_path):
+    found = reasons(tmp_path, odd=model_arrays(seed=1), a=model_arrays(), b=model_arrays())
+    assert found == (["a", "b"], {"odd": "its real transitions or splits differ from those of a"})
+
+
+def test_a_model_does_not_win_by_failing_on_the_hard_rows(tmp_path):
+    shirker = model_arrays()
+    shirker["predicted_next_state"][shirker["group"] == "b"] = np.nan
+    found = reasons(tmp_path, shirker=shirker, honest=model_arrays())
+    assert found == (["honest"], {"shirker": "its error leaves out 200 rows that are not finite"})
+    assert reasons(tmp_path, shirker=shirker) == (["shirker"], {})
+
+
+def test_a_file_without_the_split_is_listed(tmp_path):
+    found = reasons(tmp_path, plain=model_arrays(), held=model_arrays() | {"split": np.repeat(["train", "test"], 200)})
+    assert found == (["held"], {"plain": "it has no test split"})
+
+
+def test_sw1_ranks_only_samples_of_one_size(tmp_path):
+    real = displaced()
+    full = real | {f"generated_{name}": array for name, array in real.items()}
+    few = real | {f"generated_{name}": array[:50] for name, array in real.items()}
+    found = reasons(tmp_path, few=few, full=full)
+    assert found == (["full"], {"few": "its SW1 is over 50 samples of 6 values, not 200 of 6"})
+    found = reasons(tmp_path, full=full, guess=real | {"predicted_next_state": real["state"]})
+    assert found == (["guess"], {"full": "it has no predictions, and the rank is by those"})
+
+
+def test_samples_that_stand_still_fail_on_their_steps(tmp_path):
+    arrays = displaced(4000)
+    arrays["next_state"] = arrays["state"] + arrays["action"] / 100
+    still = model(tmp_path, **arrays, generated_next_state=arrays["state"])
+    found = still.group("all rows").match
+    assert found.sw1 < 1.1 * found.floor
+    assert found.step_ratio > 3
+    assert "Their steps are much further off" in finding(Study([still]))
+
+
+def test_a_mean_that_a_few_rows_make_is_called_that(tmp_path):
+    arrays = model_arrays()
+    arrays["predicted_next_state"][5, 0] = 1e6
+    assert "A few rows make that mean: 95% have an error of at most 0.5." in finding(Study([model(tmp_path, **arrays)]))
+
+
+def test_misspelt_arrays_are_named(tmp_path):
+    arrays = model_arrays()
+    arrays |= {"y_pred": arrays.pop("predicted_next_state"), "groups": arrays.pop("group"), "rewards": np.zeros(400)}
+    assert faults(Study([model(tmp_path, **arrays)])) == [
+        "mine: nothing reads the array y_pred (did you mean predicted_next_state?)",
+        "mine: nothing reads the array groups (did you mean group?)",
+    ]
+
+
+def test_predictions_may_have_a_row_for_each_pair_of_observations(tmp_path):
+    seen = np.random.default_rng(0).normal(size=(5, 9, 2))
+    arrays = {"observations": seen, "actions": np.zeros((5, 9, 1))}
+    found = model(tmp_path, **arrays, predicted_next_observations=seen[:, 1:] + [3, 4]).group("all rows").errors
+    assert (found.rows, found.mean) == (40, pytest.approx(5))
+    with pytest.raises(ReadoutError, match="shapes disagree"):
+        model(tmp_path, **arrays, predicted_next_observations=seen[:, 1:].swapaxes(0, 1))
 
 
 def test_past_forty_groups_the_worst_keep_their_names(tmp_path):

@@ -54,7 +54,7 @@ def board(*folders):
 def test_comparative_words_follow_the_figures(tmp_path):
     a = altered(tmp_path / "a", sw1=0.05, coverage=0.2)
     far, near = altered(tmp_path / "far", sw1=0.09, coverage=0.3), altered(tmp_path / "near", sw1=0.052, coverage=0.1)
-    assert finding(board(far, a)).startswith("a leads 2 runs")
+    assert finding(board(far, a)).startswith("a is first of 2 runs, with")
     assert finding(board(far, a)).endswith("far covers more: 30.0% against 20.0%.")
     assert finding(board(near, a)).startswith("a is first of 2 runs, within noise of near")
     assert "covers more" not in finding(board(near, a))

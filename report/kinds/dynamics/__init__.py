@@ -28,4 +28,4 @@ def _chapter(study: Study, samples: int | None) -> Chapter:
         Page(f"{study.key}-compare", "Compare", partial(compare, study)),
     ]
     sources = list(dict.fromkeys(model.source.key for model in study.models))
-    return Chapter(study.title, pages, sources, partial(leaderboard, study, study.split))
+    return Chapter(study.title, pages, sources, partial(leaderboard, study))

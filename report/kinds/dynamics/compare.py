@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from report.figures.error_shares import error_shares
+from report.figures.error_shares import LABELLED, error_shares
 from report.figures.error_sizes import error_sizes
 from report.kinds.dynamics.digest import EVERY
 from report.kinds.dynamics.leaderboard import ERROR, FIGURES, RELATIVE, figures
@@ -65,7 +65,10 @@ def _parts(study: Study, index: str) -> list[Static]:
                     split.coordinate_steps.tolist(),
                     split.coordinate_shares,
                 )
-                by_coordinate += [[who, *row] for row in zip(*columns, strict=True)]
+                found = list(zip(*columns, strict=True))
+                if len(found) > LABELLED:  # too many to read through, so the worst come first
+                    found.sort(key=lambda row: -(row[3] or 0))
+                by_coordinate += [[who, *row] for row in found]
             by_group += [
                 [who, label, group.rows, *figures(group)] for label, group in split.groups.items() if label != EVERY
             ]

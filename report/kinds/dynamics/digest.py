@@ -8,8 +8,7 @@ import numpy as np
 
 from report.runs.errors import ReadoutError
 from report.runs.outputs import Outputs, Triples, label_text
-from report.scores.outputs import Errors, Match, chunks, columns, differences, displacement, finite, match
-from report.scores.summary import Scaler
+from report.scores.outputs import Errors, Match, chunks, columns, differences, displacement, finite, match, wide_scaler
 
 EVERY, UNSPLIT = "", "all rows"  # the group that holds a whole split, and the split of a file that names none
 MAX_GROUPS, MAX_SPLITS, WORST = 40, 8, 20
@@ -60,6 +59,8 @@ class Digest:
     spread: np.ndarray  # (d,), of the real states
     displacement: bool
     rows: int
+    action_size: int
+    unread: tuple[str, ...]
     not_finite: Mapping[str, np.ndarray]  # the numbers of such rows, by what they are rows of
     real_hash: str
 
@@ -80,7 +81,7 @@ class _Digester:
         self.order = _shuffled(self.real_ok)
         self.width = self.real.state.shape[1]
         self.fitted = next(chunks(self.order, 3 * self.width))
-        self.scaler = _scaler(
+        self.scaler = wide_scaler(
             columns(self.real, self.fitted, bool(self.generated and self.generated.action is not None))
         )
         self.errors, self.steps = np.zeros((2, len(self.real)))
@@ -92,13 +93,15 @@ class _Digester:
         coordinates = {name: self._measure(np.sort(rows)) for name, rows in members.items() if len(rows)}
         group_of, group_names = _labels(outputs.group, len(self.real), EVERY, MAX_GROUPS, "groups", self.errors)
         groups = {name: group_of == code for code, name in enumerate(group_names) if name != EVERY}
-        kept = int(np.clip(DRAWN_VALUES / (7 * self.width * len(coordinates) * (len(groups) + 1)), 4, DRAWN))
+        room = DRAWN_VALUES / (7 * self.width * len(coordinates) * (2 if groups else 1))  # groups share one half
+        kept, kept_a_group = (int(np.clip(room / among, 4, DRAWN)) for among in (1, len(groups) or 1))
 
         splits = {}
         for name, (errors, steps) in coordinates.items():
             rows = members[name]
             found = {EVERY: self._group(rows, kept, whole=True)}
-            found |= {label: self._group(part, kept) for label, mask in groups.items() if len(part := rows[mask[rows]])}
+            parts = {label: rows[mask[rows]] for label, mask in groups.items()}
+            found |= {label: self._group(part, kept_a_group) for label, part in parts.items() if len(part)}
             worst = self._worst(rows)
             labels = [] if outputs.group is None else [label_text(label) for label in outputs.group[worst].tolist()]
             splits[name] = Split(found, errors, steps, self._marks(worst, worst[:0]), labels)
@@ -111,7 +114,15 @@ class _Digester:
         spread = self.real.state[self.fitted].std(0, dtype=np.float64)
         not_finite = {name: rows for name, rows in not_finite.items() if len(rows)}
         return Digest(
-            splits, outputs.names, spread, self.displacement, len(self.real), not_finite, self._hash(split_of)
+            splits=splits,
+            names=outputs.names,
+            spread=spread,
+            displacement=self.displacement,
+            rows=len(self.real),
+            action_size=self.real.blocks[1].shape[1],
+            unread=outputs.unread,
+            not_finite=not_finite,
+            real_hash=self._hash(split_of),
         )
 
     def _measure(self, rows: np.ndarray) -> tuple[np.ndarray | None, np.ndarray]:
@@ -161,7 +172,7 @@ class _Digester:
         for part in chunks(np.flatnonzero(self.real_ok), 3 * self.width):
             with np.errstate(over="ignore"):
                 for block in self.real.blocks:
-                    found.update(np.ascontiguousarray(block[part], np.float32))
+                    found.update(np.ascontiguousarray(block[part], np.float32).data)
         return found.hexdigest()
 
 
@@ -183,11 +194,6 @@ def _shuffled(keep: np.ndarray) -> np.ndarray:
     """The same order for every file of this length, so that files are drawn at the same rows."""
     order = np.random.default_rng(0).permutation(len(keep))
     return order[keep[order]]
-
-
-def _scaler(rows: np.ndarray) -> Scaler:
-    """In double precision: a user's values may not fit a float32."""
-    return Scaler(mean=rows.mean(0).tolist(), std=np.where(rows.std(0) > 0, rows.std(0), 1).tolist())
 
 
 def _labels(

@@ -18,6 +18,7 @@ from report.page import (
     Measure,
     Row,
     Section,
+    State,
     Static,
     Still,
     Switch,
@@ -47,14 +48,30 @@ def inspect(study: Study, samples: int | None) -> list[Section]:
         f"{panels.reading(study)} Each selection carries a random sample of at most {carried:,} rows"
         f"{f', beside the {listed} worst' * bool(listed)}. The figures above the panels do not depend on it."
     )
-    stills = [Still({"beside": other.key}) for other in study.models[1:2]] or [Still()]
-    stills += [Still({"show": ALL_WORST, "overlay": "on"}, f"The {listed} worst predictions")] * bool(listed)
+    stills = [Still({"beside": other.key}) for other in study.models[1:2]]
+    first = study.models[0].digest.splits.get(study.split)
+    if first and (marks := first.worst.get("prediction")) and marks.labels:
+        stills.append(
+            Still(_opening(ALL_WORST, np.abs(marks.error).sum(0)), f"The {len(marks.labels)} worst predictions")
+        )
     figure = Figure(
-        "panels", "Transitions on matched axes", caption, plot, values | more, panels.parts(study, samples), stills
+        "panels",
+        "Transitions on matched axes",
+        caption,
+        plot,
+        values | more,
+        panels.parts(study, samples),
+        stills or [Still()],
     )
     controls = Controls([model, beside, split, group, show, x, y, aspect, count, overlay])
     listing = Section("The worst predictions", [Switch("worst", (model, split), partial(_worst, study))])
     return [Section("", [controls, figure]), *[listing] * bool(listed)]
+
+
+def _opening(show: str, error: np.ndarray) -> State:
+    """On the two coordinates that hold most of the error (d + 1,), whose last is the row number's."""
+    x, y = sorted([*np.argsort(-np.abs(error[:-1]), kind="stable"), len(error) - 1][:2])
+    return {"show": show, "overlay": "on", "x": str(x), "y": str(y)}
 
 
 def _worst(study: Study, key: str, index: str) -> list[Static]:
@@ -65,9 +82,7 @@ def _worst(study: Study, key: str, index: str) -> list[Static]:
         return [Text(f"{model.name} has no predictions for this split.", "notice")]
     rows: list[Row] = []
     for place, (start, step, error) in enumerate(zip(marks.start, marks.step, marks.error, strict=True)):
-        first, second = [*np.argsort(-np.abs(error[:-1]), kind="stable"), len(error) - 1][:2]
-        # It opens on the two coordinates that hold most of its error.
-        opens = {"show": str(place), "overlay": "on", "x": str(min(first, second)), "y": str(max(first, second))}
+        first, opens = np.abs(error[:-1]).argmax(), _opening(str(place), error)
         label = split.worst_groups[place] if split.worst_groups else None
         lengths = float(np.linalg.norm(error)), float(np.linalg.norm(step))
         rows.append(

@@ -7,7 +7,6 @@ import numpy as np
 from report.kinds.dynamics.digest import EVERY, Digest, Group, digest
 from report.kinds.transition.run import SPLITS, TransitionRun, read_run
 from report.runs.outputs import Outputs, Triples, read_outputs
-from report.scores.outputs import Match
 from report.sources import Source
 
 
@@ -51,8 +50,11 @@ def _trained(run: TransitionRun) -> list[Model]:
     splits = {}
     for name, count in zip(SPLITS, counts, strict=True):  # the run scored its samples against a second draw of its own
         f, split = run.summary.sampling[name].overall, own.splits[name]
-        scored = replace(split.groups[EVERY], match=Match(count, f.sw1, f.floor, f.coverage, f.precision, f.residual))
-        splits[name] = replace(split, groups={EVERY: scored})
+        whole = split.groups[EVERY]
+        scored = whole.match and replace(
+            whole.match, rows=count, sw1=f.sw1, floor=f.floor, coverage=f.coverage, precision=f.precision
+        )
+        splits[name] = replace(split, groups={EVERY: replace(whole, match=scored)})
     models = [Model(run.key, run.name, run.source, replace(own, splits=splits), run)]
     if "control" in paths:
         control = digest(replace(outputs, predicted=paths["control"]), run.folder.path)

@@ -17,7 +17,6 @@ from report.page import Control
 
 TITLES = {"real": "Real", "prediction": "Predicted", "sampling": "Sampled"}
 SAMPLE, ALL_WORST = "sample", "worst"
-STEPS = 2**16  # of each column's own range, so that an error far smaller than the view survives a zoom
 
 
 @dataclass(frozen=True)
@@ -53,30 +52,32 @@ def reading(study: Study) -> str:
             "The real rows satisfy next = state + action, so the action is read as a displacement: the arrow is the "
             "action, and a red connector joins its tip to the model's next state."
         )
-    return (
-        "The action is not a displacement, so the arrow shows the real step, and a red connector joins the real next "
-        "state to the predicted one. A sample has no real next state, so it shows its own step and no red."
+    said = {
+        "prediction": " A red connector joins the real next state to the predicted one.",
+        "sampling": " A sample has no real next state, so it shows its own step and no red.",
+    }
+    return "The action is not a displacement, so the arrow shows the real step." + "".join(
+        said.get(name, "") for name in _panels(study)
     )
+
+
+def _panels(study: Study) -> list[str]:
+    found = {name for model in study.models for split in model.digest.splits.values() for name in split.worst}
+    return [name for name in TITLES if name in found]
 
 
 def plot(
     study: Study, chosen: Sequence[Json], at: Selection, heights: tuple[int, int, int]
 ) -> tuple[Json, dict[str, Json]]:
     """A strip for each chosen model, and the values that the plot names."""
-    shown = [
-        name for name in TITLES if any(name in split.worst for m in study.models for split in m.digest.splits.values())
-    ]
+    shown = _panels(study)
     places = {str(place): place for place in range(WORST)}
     which = pick(at.show, {SAMPLE: at.group, ALL_WORST: ALL_WORST} | dict.fromkeys(places, ALL_WORST))
-    skip, most = (
-        pick(at.show, {SAMPLE: 0, ALL_WORST: 0} | places),
-        pick(at.show, {SAMPLE: DRAWN, ALL_WORST: WORST} | dict.fromkeys(places, 1)),
-    )
+    counts = {SAMPLE: at.samples, ALL_WORST: WORST} | dict.fromkeys(places, 1)
     values: dict[str, Json] = {
         "which": which,
-        "skip": skip,
-        "most": most,
-        "limit": pick(at.show, {SAMPLE: at.samples} | dict.fromkeys((ALL_WORST, *places), named("most"))),
+        "skip": pick(at.show, {SAMPLE: 0, ALL_WORST: 0} | places),
+        "limit": pick(at.show, counts),
         "names": {model.key: literal(model.name) for model in study.models},
         "coordinates": [literal(name) for name in coordinate_controls(study)[0].options.values()],
     }
@@ -85,7 +86,8 @@ def plot(
         values[name] = table
         return Track(named(name)["start"], named(name)["step"], named(name)["error"])
 
-    strips, extents = [], {"x": [], "y": []}  # type: ignore[var-annotated]
+    strips: list[Strip] = []
+    extents: dict[str, list[Json]] = {"x": [], "y": []}
     for number, model in enumerate(chosen):
         tables = {axis: load(model, index)[at.split] for axis, index in (("x", at.x), ("y", at.y))}
         count = pick(at.overlay, {"on": DRAWN, "off": 0})
@@ -100,11 +102,8 @@ def plot(
             )
             labels = rows(words[name], named("which"), named("limit"), named("skip"))["labels"]
             panels.append(Panel(TITLES[name], words[name][named("which")]["scores"][0], x, y, grey, labels))
-            for axis, table in tables.items():  # ranges fit every row carried, so the count shown does not move them
-                whole = track(
-                    f"whole-{name}-{axis}{number}", rows(table[name], named("which"), named("most"), named("skip"))
-                )
-                extents[axis] += [whole.start, whole.tip, whole.end]
+            for axis, drawn in (("x", x), ("y", y)):
+                extents[axis] += [drawn.start, drawn.tip, drawn.end]
         strips.append(Strip(_heading(study, named("names")[model], at), panels))
 
     prefix = f"of-{len(chosen)}"
@@ -163,7 +162,10 @@ def _tables(study: Study, model: Model, table: Callable[[str, Marks | None, Grou
         groups = {str(index): model.group(name, label) for index, label in enumerate(study.groups)}
         splits.append(
             {
-                panel: {value: table(panel, group and group.marks.get(panel), group) for value, group in groups.items()}
+                panel: {
+                    value: table(panel, group.marks.get(panel) if group else None, group)
+                    for value, group in groups.items()
+                }
                 | {ALL_WORST: table(panel, worst.get(panel), None)}
                 for panel in TITLES
             }
@@ -175,7 +177,13 @@ def _coordinate(index: int, samples: int | None, panel: str, marks: Marks | None
     if not marks or not marks.labels:
         return dict.fromkeys(("start", "step", "error"), ())
     columns = {name: getattr(marks, name)[: samples if group else None, index] for name in ("start", "step", "error")}
-    return {name: Packed(column, np.ptp(column) / STEPS if group else 0) for name, column in columns.items()}
+    return {name: Packed(column, _step(column) if group else 0) for name, column in columns.items()}
+
+
+def _step(column: np.ndarray) -> float:
+    """Fine enough for a small error to survive a zoom, even in a column that holds a huge one."""
+    low, high = np.quantile(column, [0.25, 0.75])
+    return min(np.ptp(column) / 2**16, (high - low) / 2**11)
 
 
 def _words(samples: int | None, panel: str, marks: Marks | None, group: Group | None) -> Json:

@@ -14,7 +14,7 @@ def finding(board: Board) -> str:
     elif rivals[0].test.overall.sw1 - test.sw1 < NOISE:
         standing = f"is first of {len(board.ranked)} runs, within noise of {rivals[0].name}, with"
     else:
-        standing = f"leads {len(board.ranked)} runs with"
+        standing = f"is first of {len(board.ranked)} runs, with"
     change = beyond.sw1 - inside.sw1
     trend = "about as well" if abs(change) < NOISE else "worse" if change > 0 else "better"
     sentences = [

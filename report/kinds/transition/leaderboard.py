@@ -93,7 +93,8 @@ def headline(runs: Sequence[TransitionRun]) -> Table:
     )
     rows: list[Row] = []
     for run in runs:
-        test, error = run.test, run.inference and run.inference.splits["test"].prediction.overall.next_error
+        test = run.test
+        error = run.inference.splits["test"].prediction.overall.next_error if run.inference else None
         kinds = (test.kinds[kind].sw1 for kind in ("interpolation", "extrapolation"))
         rows.append([run_cell(run), test.overall.sw1, *kinds, test.overall.coverage, test.overall.residual, error])
     test = runs[0].test

@@ -31,7 +31,7 @@ def training_section(key: str, runs: Sequence[TransitionRun]) -> Section:
     names = dict.fromkeys(name for config in configs for name in config if name not in PRIVATE)
     differing = [name for name in names if len({config.get(name) for config in configs}) > 1]
     if differing:
-        table = [
+        table: list[list[str | None]] = [
             [RUN.title, *differing],
             *([run.name, *map(config.get, differing)] for run, config in zip(runs, configs, strict=True)),
         ]

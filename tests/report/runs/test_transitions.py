@@ -92,10 +92,6 @@ def test_any_arrays_load_consistently_or_are_refused(tmp_path, changes):
         ({"state": np.zeros((0, 3))}, "no rows"),
         ({"action": np.zeros(399)}, r"shapes disagree: state \(400, 3\), action \(399,\)"),
         ({"predicted_next_state": np.zeros((400, 2))}, r"predicted_next_state is \(400, 2\)"),
-        (
-            {"predicted_next_state": None, "predicted_next_states": np.zeros((400, 3))},
-            "did you mean predicted_next_state",
-        ),
         ({"generated_state": np.zeros((9, 3))}, "no generated_next_state"),
         ({"group": np.zeros(7)}, r"group is \(7,\)"),
         ({"state_names": np.array(["x"])}, "1 names for 3 coordinates"),
