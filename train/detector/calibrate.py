@@ -94,11 +94,16 @@ def fit_exits(view: View, rule: Rule, config: DetectorConfig, data: Data) -> Exi
 
 
 def _stride(view: View, data: Data) -> float:
-    """The median distance between the ends of the training steps that are not NOOPs."""
+    """The median distance between the ends of the training steps that are not NOOPs.
+
+    Where most actions do nothing either, that is near zero. So it is at least half the median of the liveliest action.
+    """
     action = data.train.action[:-1]
     acts = np.flatnonzero((action != data.noop) & (action != END))[:STRIDE_ROWS]
     points = view(data.train.take(slice(acts[-1] + 2)))
-    return float(np.median(pair_distances(points, np.stack([acts, acts + 1], 1))))
+    moved, taken = pair_distances(points, np.stack([acts, acts + 1], 1)), action[acts]
+    liveliest = max(np.median(moved[taken == one]) for one in np.unique(taken))
+    return float(max(np.median(moved), liveliest / 2))
 
 
 def _patience(view: View, rule: Rule, policy: Episodes) -> int:

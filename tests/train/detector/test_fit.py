@@ -61,6 +61,15 @@ def test_training_and_calibration_never_read_the_truth(tiny, data):
     assert rules[0] == rules[1]
 
 
+def test_actions_that_do_nothing_leave_the_threshold_usable(tiny):
+    config = tiny.model_copy(update={"env": "MiniGrid-Empty-5x5-v0", "noop": 6})  # and three more are idle here
+    data = load_data(config)
+    view, held = latent_view(Networks(config, data).encoder), data.test.random
+    moved = np.linalg.norm(np.diff(view(held), axis=0), axis=1)
+    turns, waits = (moved[held.action[:-1] == action] for action in (0, 6))
+    assert waits.max() < calibrate(view, config, data).cautious.threshold < np.median(turns)
+
+
 def test_a_diverging_run_names_the_term_and_the_step(tiny, data):
     with pytest.raises(Diverged, match=r"\w+ became (nan|inf) at step [23]$"):
         fit(tiny.model_copy(update={"lr": 1e30}), data, CPU)
