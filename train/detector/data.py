@@ -95,6 +95,8 @@ def _from_env(config: DetectorConfig, name: str) -> Data:
         players = [Player(env, stream(config, part), world) for part in ("train", "calibration", "test")]
         train = _random(players[0], config.train_steps)
         calibration, test = (_held_out(player, config.evaluation) for player in players[1:])
+    if world and not world.waits_on_purpose:
+        calibration = replace(calibration, policy=calibration.good)
     return Data(name, env.observation_space.shape or (), actions, noop, world, train, calibration, test)
 
 

@@ -100,6 +100,18 @@ def test_scripts_loop_when_they_should_and_only_then(name):
     assert world.picture(good.observation[0]).shape[2] == 3
 
 
+@pytest.mark.slow
+def test_a_player_frozen_by_a_lost_life_does_not_set_the_guard_s_patience():
+    sizes = {"random_steps": 100, "good_steps": 100, "loop_episodes": 8, "policy_episodes": 2}
+    data = load_data(DetectorConfig(env="pacman", train_steps=200, evaluation=sizes))
+
+    def loops(policy):
+        return any(truly_looping(policy.truth[span]).any() for span in policy.spans)
+
+    assert loops(data.test.policy)
+    assert not loops(data.calibration.policy)
+
+
 def test_minigrid_s_noop_moves_the_obstacles_alone():
     world = find_world("minigrid")
     waited = Player(world.make(), np.random.default_rng(0), world).episode(lambda env, rng: [world.noop] * 5, 5)

@@ -52,6 +52,7 @@ class Atari(World):
     truth_names = ("x", "y")
     loop_kinds = ("push a wall", *PERIODS)
     step_limit = 200
+    waits_on_purpose = False  # it stands still only while losing a life, when an override does no harm
 
     def make(self) -> gym.Env:
         ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)

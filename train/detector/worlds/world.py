@@ -23,6 +23,8 @@ class World(ABC):
     score_name = "return"
     step_limit: int
     """The length at which a closed-loop episode is cut."""
+    waits_on_purpose = True
+    """Whether the good policy does. Only then need the guard's patience outlast its alarms."""
 
     @abstractmethod
     def make(self) -> gym.Env: ...
