@@ -19,6 +19,7 @@ from train.detector.rollout import TRUE_HORIZON, TRUE_VISITS
 
 EXACT = 1e-12  # under it, two observations are the same, as their hashes would be
 PAIRS, PROBE_CHUNK = 3000, 256
+LUMA = [0.299, 0.587, 0.114]
 NO_CEILING = float(np.finfo(np.float32).max)
 
 
@@ -84,11 +85,10 @@ def probe_error(view: View, data: Data) -> float:
 
 
 def _grey(episodes: Episodes) -> np.ndarray:
-    """Pictures in grey and halved again. Pixel distance is a far stronger rival on these than in colour."""
-    n, height, width, _ = episodes.observation.shape
-    even = episodes.observation[:, : height // 2 * 2, : width // 2 * 2]
-    rows = np.add(even[:, ::2], even[:, 1::2], dtype=np.uint16).reshape(n, height // 2, width // 2, -1)
-    return rows.sum(-1, dtype=np.float32) / (2 * rows.shape[-1])
+    """Pixel distance is a far stronger rival on brightness than on colour, and coarser pictures only weaken it."""
+    channels = np.moveaxis(episodes.observation, -1, 0)
+    weights = LUMA if len(channels) == len(LUMA) else [1 / len(channels)] * len(channels)
+    return np.asarray(sum(np.float32(weight) * channel for weight, channel in zip(weights, channels, strict=True)))
 
 
 def _alarms(view: View, rule: Rule, episodes: Episodes) -> list[np.ndarray]:
