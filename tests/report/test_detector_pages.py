@@ -137,6 +137,6 @@ def test_a_frame_keeps_its_colours_and_a_vector_is_tall_enough_to_see():
 @pytest.mark.parametrize("name", ["detector_minigrid", "detector_seaquest", "detector_pacman"])
 def test_a_sample_says_that_it_is_one_and_its_data_are_light(name):
     found = pages(assets.RUNS / name)
-    assert "About this run: sample run." in outline(found["verdict"])
+    assert "This is a sample run" in outline(found["verdict"])
     parts = [part for page in found.values() for part in page_parts(page).values()]
     assert sum(len(pack(part(), exact=False)) for part in parts) < 80_000

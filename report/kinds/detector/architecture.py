@@ -24,7 +24,8 @@ def architecture(summary: DetectorSummary) -> Diagram:
     diagram, rule, weights = graph(), summary.calibration, summary.loss_weights
     encoder = summary.networks.get("encoder", Network(layers=[], parameters=0))
     box(diagram, "observation", "Observation", *encoder.layers[:1])
-    box(diagram, "encoder", "Encoder", *encoder.layers[1:], f"{encoder.parameters:,} parameters", ink="blue")
+    layers = (f"dense {layer}" if layer.isdigit() else layer for layer in encoder.layers[1:])
+    box(diagram, "encoder", "Encoder", *layers, f"{encoder.parameters:,} parameters", ink="blue")
     box(diagram, "z", "Point z")
     diagram.edges([("observation", "encoder"), ("encoder", "z")])
 

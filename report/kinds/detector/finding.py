@@ -39,6 +39,8 @@ def proxy_finding(summary: DetectorSummary) -> str:
 
 
 def remarked(remarks: list[str]) -> list[str]:
+    if remarks == ["sample run"]:
+        return ["This is a sample run, shipped with latent-readout."]
     return [f"About this run: {'; '.join(remarks)}."] * bool(remarks)
 
 

@@ -28,7 +28,8 @@ def verdict(run: DetectorRun) -> list[Section]:
     copied: list[Text | Bullets | Table] = [description, said, *notices, *evidence, tables.proxy_table(summary), bounds]
     return [
         Section("", [*opening, *evidence]),
-        Section("How it works, and its limits", [description, architecture(summary), bounds], copy=copied),
+        Section("How it works", [description, architecture(summary)], copy=copied),
+        Section("Limits", [bounds]),
     ]
 
 
