@@ -64,15 +64,24 @@ def residuals(triples: np.ndarray) -> np.ndarray:
 
 
 def is_displacement(state: np.ndarray, action: np.ndarray, next_state: np.ndarray) -> bool:
-    """Whether finite rows (n, d) satisfy `next = state + action` to the precision of their float types."""
+    """Whether finite rows (n, d) satisfy `next = state + action` to the precision of their values."""
     if action.shape != state.shape:
         return False
     parts = state, action, next_state
-    kinds = [np.dtype(np.float64), *(part.dtype for part in parts if part.dtype.kind == "f")]
-    epsilon = max(np.finfo(kind).eps for kind in kinds)
+    epsilon = max(_precision(part) for part in parts)
     for column in range(state.shape[1]):
         here, step, there = (part[:, column].astype(np.float64) for part in parts)
         scale = max(np.abs(part).max() for part in (here, step, there))
-        if np.abs(there - here - step).max() > 4 * float(epsilon) * scale:
+        if np.abs(there - here - step).max() > 4 * epsilon * scale:
             return False
     return True
+
+
+def _precision(values: np.ndarray) -> float:
+    """The relative rounding error of the values. Wide floats may hold float32 data that was cast up."""
+    if values.dtype.kind != "f":
+        return float(np.finfo(np.float64).eps)
+    with np.errstate(over="ignore"):
+        # Whole numbers fit float32 too, but were never rounded.
+        cast_up = np.array_equal(values.astype(np.float32), values) and not np.array_equal(values.round(), values)
+    return float(max(np.finfo(values.dtype).eps, np.finfo(np.float32 if cast_up else np.float64).eps))

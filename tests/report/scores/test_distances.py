@@ -53,3 +53,17 @@ def test_displacement_is_judged_at_the_arrays_precision(dtype):
     parts[2][7, 1] += 100 * np.finfo(dtype).eps
     assert not d.is_displacement(*parts)
     assert not d.is_displacement(state, action[:, :1], state + action)
+
+
+def test_float32_data_cast_up_keeps_its_own_precision():
+    state, action = np.random.default_rng(0).normal(size=(2, 100, 2)).astype(np.float32)
+    parts = [part.astype(np.float64) for part in (state, action, state + action)]
+    assert d.is_displacement(*parts)
+    parts[2][7, 1] = np.float32(parts[2][7, 1] + 1e-4)
+    assert not d.is_displacement(*parts)
+
+
+def test_whole_numbers_held_as_floats_are_exact():
+    state, action = np.full((5, 1), 1e7), np.ones((5, 1))
+    assert d.is_displacement(state, action, state + 1)
+    assert not d.is_displacement(state, action, state + 2)
