@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,8 +7,8 @@ import torch
 import assets
 from report.runs.errors import ReadoutError
 from report.runs.folder import Run
-
-STORED = Path(__file__).parents[2] / "stored"
+from tests.support import STORED
+from train.transition.trained import Trained
 
 
 def transition_runs(folder):
@@ -31,6 +30,15 @@ def test_exact_where_it_was_trained(cli, copied_run):
 @pytest.mark.parametrize("folder", transition_runs(assets.RUNS) + transition_runs(STORED), ids=lambda path: path.name)
 def test_shipped_and_stored_runs(cli, folder):
     assert "verified" in cli("verify", folder)
+
+
+def test_the_stored_run_of_format_1_still_opens_and_predicts():
+    run = Run.open(STORED / "transition_1")
+    assert (run.manifest.format, run.status) == (1, "complete")
+    rows = run.arrays("test_samples.npz")
+    context = np.column_stack([rows["geom"], rows["tick"] / 63, np.eye(2)[rows["c"]]])
+    predicted = Trained.load(run.file("final.pt")).predict(rows["real"][:, :2], rows["real"][:, 2:4], context)
+    assert np.allclose(predicted, run.arrays("test_inference.npz")["prediction"][:, 4:], atol=1e-5)
 
 
 @pytest.mark.parametrize(
