@@ -13,6 +13,7 @@ import numpy as np
 Json = Any  # JSON, with arrays, `Packed` arrays and expressions allowed anywhere in it
 Parts = Mapping[str, Callable[[], Json]]  # data by key, built only when a reader or an export asks for it
 ALL = "all"
+SQUARE = {"fillrule": "nonzero"}  # Plotly has no line caps for shapes; pages square the `dots` of one with this
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@
 const fontsLoaded = () => Promise.all([400, 600].map((weight) => document.fonts.load(`${weight} 12px Inter`)));
 
 // `zoom` holds the ranges that the reader chose, by axis.
-function figureAt(figure, state, zoom = {}) {
-  const plot = evaluate(figure.plot, state, figure.values);
+function figureAt(figure, state, zoom = {}, read = {}) {
+  const plot = evaluate(figure.plot, state, figure.values, read);
   for (const [axis, range] of Object.entries(zoom)) {
     if (plot.layout[axis]) Object.assign(plot.layout[axis], { range: [...range], autorange: false });
   }
@@ -15,7 +15,9 @@ function figureAt(figure, state, zoom = {}) {
 async function toSvg(plot, width) {
   const address = await Plotly.toImage(plot, { format: "svg", width, height: plot.layout.height });
   const svg = decodeURIComponent(address.slice(address.indexOf(",") + 1));
-  return svg.replace("<svg ", '<svg stroke-linecap="round" '); // what makes `dots` round; pages do it in CSS
+  // What the style sheet does for `dots` on a page. PDF draws no square on a line of no length.
+  const square = (path) => path.replace('fill-rule="nonzero"', 'stroke-linecap="square"').replaceAll(/(?<=\d)Z/g, "h.01");
+  return svg.replace("<svg ", '<svg stroke-linecap="round" ').replaceAll(/<path [^>]*fill-rule="nonzero"[^>]*>/g, square);
 }
 
 // An SVG file sees none of the page's fonts.

@@ -115,19 +115,23 @@ async function drawSwitch(block, page) {
   if (block.drawn !== html) block.lastElementChild.innerHTML = block.drawn = html;
 }
 
-const currentPlot = (name, page) =>
-  withParts(() => figureAt(page.figures[name], { ...page.state, ...surroundings(page) }, page.zooms[name]));
+const fullState = (page) => ({ ...page.state, ...surroundings(page) });
+const currentPlot = (name, page, read) => withParts(() => figureAt(page.figures[name], fullState(page), page.zooms[name], read));
 
 async function drawFigure(block, page) {
   const [name, element] = [block.dataset.figure, block.querySelector(".plot")];
-  const plot = await currentPlot(name, page);
-  plot.layout.width = element.clientWidth;
-  const signature = JSON.stringify(plot);
-  if (!plot.layout.width || block.drawn === signature) return;
+  const [figure, width, state] = [page.figures[name], element.clientWidth, fullState(page)];
+  const frame = JSON.stringify([width, page.zooms[name]]);
+  const { drawn } = block;
+  const same = drawn?.figure === figure && drawn.frame === frame && Object.entries(drawn.read).every(([key, value]) => state[key] === value);
+  if (same || !width) return;
+  const read = {};
+  const plot = await currentPlot(name, page, read);
+  plot.layout.width = width;
   const first = !element.layout;
   Object.assign(plot.layout, { modebar: { ...plot.layout.modebar, uirevision: 1 }, legend: { ...plot.layout.legend, uirevision: 1 } });
   await Plotly.react(element, plot.data, plot.layout, PLOT_CONFIG);
-  block.drawn = signature;
+  block.drawn = { figure, frame, read };
   if (!first) return;
   element.on("plotly_doubleclick", () => resetZoom(name));
   element.on("plotly_relayout", (change) => {
@@ -152,7 +156,7 @@ async function savePicture(block, format) {
   const name = block.dataset.figure;
   const width = block.querySelector(".plot").clientWidth;
   if (format === "pdf") {
-    return host.savePdf({ page: shown.slug, figure: name, state: { ...shown.state, ...surroundings(shown) }, zoom: shown.zooms[name] ?? {}, width });
+    return host.savePdf({ page: shown.slug, figure: name, state: fullState(shown), zoom: shown.zooms[name] ?? {}, width });
   }
   const svg = await toSvg(await currentPlot(name, shown), width);
   download(format === "svg" ? svgAddress(svg) : await pngAddress(svg, 2), `${shown.slug}-${name}.${format}`);

@@ -1,9 +1,9 @@
-"""Transitions in panels that share their axes: a dot, an arrow, a diamond, and red between the last two."""
+"""Transitions in panels that share their axes: a dot, an arrow, a square, and red between the last two."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from report.expressions import Json, add, arrowheads, dots, segments, text, transpose
+from report.expressions import SQUARE, Json, add, arrowheads, dots, join, segments, text, transpose
 from report.figures.chart import axis, by_screen, key, layout
 from report.theme import colour
 
@@ -52,7 +52,7 @@ class Frame:
     anchor: Json  # "x" for equal aspect, or False
     head_ranges: tuple[Json, Json]  # two ranges that are about equally long on screen
     legend: Sequence[Json]
-    words: tuple[Json, Json, Json]  # what a hover calls the arrow, the diamond and the connector
+    words: tuple[Json, Json, Json]  # what a hover calls the arrow, the square and the connector
     digits: str = ".4f"
     circle: Json = None  # x0, x1, y0, y1 of an obstacle
 
@@ -95,12 +95,12 @@ class Grid:
 TITLE, TICKS, GAP, LEFT = 38, 44, 0.014, 54
 
 
-def legend(arrow: Json, diamond: Json, connector: Json) -> list[Json]:
+def legend(arrow: Json, square: Json, connector: Json) -> list[Json]:
     shaft = key(arrow, "blue", "triangle-right", 7) | {
         "mode": "lines+markers",
         "line": {"color": colour("blue"), "width": 1.5},
     }
-    return [key("state", "blue", "circle"), shaft, key(diamond, "orange", "diamond"), key(connector, "red")]
+    return [key("state", "blue", "circle"), shaft, key(square, "orange", "square"), key(connector, "red")]
 
 
 def transitions(strips: Sequence[Strip], frame: Frame, heights: tuple[int, int, int] = (380, 270, 215)) -> Json:
@@ -115,7 +115,7 @@ def transitions(strips: Sequence[Strip], frame: Frame, heights: tuple[int, int, 
             places = [grid.place(row, len(strips), column, count) for grid in grids]
             place = {name: by_screen(*(found[name] for found in places)) for name in places[0]}
             axes |= _axes(number, place, frame, [found["labelled"] for found in places])
-            traces += _traces(number, panel, frame)
+            traces.append(_hover(number, panel, frame))
             shapes += _shapes(number, panel, frame)
             notes += _titles(number, panel)
         notes.append(
@@ -153,26 +153,27 @@ def _axes(number: str, place: dict[str, Json], frame: Frame, labelled: list[bool
     }
 
 
-def _traces(number: str, panel: Panel, frame: Frame) -> list[Json]:
+def _hover(number: str, panel: Panel, frame: Frame) -> Json:
+    """A trace that draws nothing. Marks are paths, since a marker costs a DOM node."""
     x, y = panel.x, panel.y
     pairs = [
         f": (%{{customdata[{i}]:{frame.digits}}}, %{{customdata[{i + 1}]:{frame.digits}}})" for i in range(0, 8, 2)
     ]
     lines = [piece for word, pair in zip(("state", *frame.words), pairs, strict=True) for piece in ("<br>", word, pair)]
-    shared = {
+    values = transpose(x.start, y.start, x.step, y.step, x.end, y.end, x.error, y.error)
+    return {
         "xaxis": f"x{number}",
         "yaxis": f"y{number}",
+        "x": join(x.start, x.end),
+        "y": join(y.start, y.end),
+        "mode": "none",
         "showlegend": False,
-        "customdata": transpose(x.start, y.start, x.step, y.step, x.end, y.end, x.error, y.error),
-        "hovertext": panel.labels,
+        "customdata": join(values, values),
+        "hovertext": None if panel.labels is None else join(panel.labels, panel.labels),
         "hovertemplate": text(
             *(lines[1:] if panel.labels is None else ["<b>%{hovertext}</b>", *lines]), "<extra></extra>"
         ),
     }
-    diamond = {"symbol": "diamond", "size": 5, "color": colour("orange")}
-    # States are drawn as one path below; this line of no width only answers the hover.
-    states = {"name": "state", "x": x.start, "y": y.start, "mode": "lines", "line": {"width": 0}}
-    return [shared | states, shared | {"name": "next", "x": x.end, "y": y.end, "mode": "markers", "marker": diamond}]
 
 
 def _shapes(number: str, panel: Panel, frame: Frame) -> list[Json]:
@@ -208,7 +209,8 @@ def _shapes(number: str, panel: Panel, frame: Frame) -> list[Json]:
         *shapes,
         path("arrows", arrows(x, y), "blue", 1, 0.55),
         path("states", dots(x.start, y.start), "blue", 4.5),
-        path("connectors", segments(x.tip, y.tip, x.end, y.end), "red", 1.2, 0.9) | {"layer": "above"},
+        path("next states", dots(x.end, y.end), "orange", 4) | SQUARE,
+        path("connectors", segments(x.tip, y.tip, x.end, y.end), "red", 1.2, 0.9),
     ]
 
 

@@ -103,7 +103,7 @@ class Reader:
         found = self.plot.locator(f"path[data-index='{index}']")
         path = found.get_attribute("d") if found.count() else ""
         box = self.plot.bounding_box()
-        return np.array(re.findall(r"[ML](\S+?),([^MLH]+)", path), float).reshape(-1, 2) + np.array(
+        return np.array(re.findall(r"[ML](\S+?),([^MLZ]+)", path), float).reshape(-1, 2) + np.array(
             [box["x"], box["y"]]
         )
 

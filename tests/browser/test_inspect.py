@@ -85,7 +85,7 @@ def test_connectors_are_drawn_within_a_pixel_of_the_arrays(reader, scene, c, tim
     rows = samples["group"] == 10 * scene + 5 * c + time
     reader.choose(scene=f"test-{scene}", class_=str(c), time=str(time), view=view, samples="512")
     assert len(reader.drawn("connectors", 1)) == 0
-    assert len(reader.drawn("states", 1)) == 512
+    assert len(reader.drawn("states", 1)) == len(reader.drawn("next states", 1)) == 512
     for third, panel, triples in (
         ("composition", 2, samples["x"]),
         ("composition", 3, inference["synthetic"]),

@@ -22,7 +22,7 @@ def test_page(pages, slug, snapshot):
 
 def test_what_a_scene_carries(pages, snapshot):
     scene = pages["inspect"].figures[0].parts["encoder_shared_state/test-3"]()
-    ranges = {view: found.round(3).tolist() for view, found in scene["ranges"][0]["1"].items()}
+    ranges = {view: found.round(3).tolist() for view, found in scene["ranges"]["512"][0]["1"].items()}
     assert {"obstacle": scene["obstacle"], "ranges": ranges, "scores": scene["scores"][0]["1"]} == snapshot
 
 

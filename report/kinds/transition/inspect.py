@@ -16,7 +16,7 @@ from report.kinds.transition.panels import (
     time_labels,
 )
 from report.kinds.transition.run import SPLITS, TransitionRun
-from report.kinds.transition.scenes import CLASSES, TIMES, VIEWS, scene_parts
+from report.kinds.transition.scenes import CLASSES, TIMES, VIEWS, carried, sample_counts, scene_parts
 from report.page import Cell, Control, Controls, Figure, Measure, Row, Section, Static, Still, Switch, Table, Text
 
 NOBODY = "-"
@@ -24,8 +24,7 @@ MAPPED = {"sw1": SW1, "coverage": COVERAGE, "residual": RESIDUAL, "next_error": 
 
 
 def sample_control(most: int) -> Control:
-    counts = [count for count in (32, 64, 128, 256, 512, 1024, 2048) if count < most] + [most]
-    options = {str(count): str(count) for count in counts}
+    options = {str(count): str(count) for count in sample_counts(most)}
     return Control("samples", "Samples shown", options, str(min(128, most)), keeps_zoom=True)
 
 
@@ -56,7 +55,7 @@ def inspect(runs: Sequence[TransitionRun], samples: int | None) -> list[Section]
         "third", "Third panel", THIRD if encoded else {"composition": ""}, widget="buttons", keeps_zoom=True
     )
     view = Control("view", "View", VIEWS, "upper", "buttons")
-    count = sample_control(min(max(run.samples for run in runs), samples or 2**31))
+    count = sample_control(carried(runs, samples))
     overlay = overlay_control()
 
     at = Selection(*(control.value for control in (scene, preference, time, third, view, count, overlay)))

@@ -7,7 +7,7 @@ from report.kinds.transition.leaderboard import Board, headline
 from report.kinds.transition.measures import COVERAGE, NEXT_ERROR, RESIDUAL, SW1
 from report.kinds.transition.panels import Selection, class_control, route_plot, run_control, scene_labels, time_labels
 from report.kinds.transition.run import TransitionRun
-from report.kinds.transition.scenes import scene_parts
+from report.kinds.transition.scenes import carried, scene_parts
 from report.page import Bullets, Control, Controls, Figure, Section, Stat, Stats, Text
 
 HEADLINE_RUNS = 6
@@ -23,7 +23,9 @@ def overview(board: Board, samples: int | None) -> list[Section]:
     scene, ticks = Control("scene", "Scene", scene_labels(runs[0])), time_labels(runs[0])
     time = Control("time", "Up close: the upper route at tick", {ALL: ""} | ticks | {ALL: "Off"}, widget="buttons")
     view = pick(time.value, dict.fromkeys(ticks, "upper") | {ALL: "scene"})
-    at = Selection(scene.value, preference.value, time.value, "composition", view, 64, "off")
+    at = Selection(
+        scene.value, preference.value, time.value, "composition", view, min(64, carried(runs, samples)), "off"
+    )
     plot, values = route_plot(runs, [run.value], at, (300, 240, 190))
     toy = Figure(
         "toy", "Real and generated transitions", CAPTION, plot, values, scene_parts(runs, samples), files=("png", "pdf")

@@ -19,7 +19,7 @@ TITLES = {
 CAPTION = (
     "Each transition is a state, an arrow to state + action, and a next state. Where the three disagree, a red "
     "connector joins the arrow's tip to the next state; real transitions have none. Samples at different times are "
-    "unrelated draws, not a trajectory. The view and the figures above each panel cover all samples, shown or not."
+    "unrelated draws, not a trajectory. The figures above each panel cover all samples, shown or not."
 )
 
 
@@ -86,7 +86,8 @@ def route_plot(
         encoded = any(run.inference for run in runs)
         strips.append(Strip(_heading(runs[0], named("names")[run], at), panels if encoded else panels[:2]))
 
-    x, y = (span(*(scene["ranges"][at.preference][at.time][at.view][axis] for scene in scenes)) for axis in (0, 1))
+    views = [scene["ranges"][at.samples][at.preference][at.time][at.view] for scene in scenes]
+    x, y = (span(*(view[axis] for view in views)) for axis in (0, 1))
     overlay = key("real, overlaid", "grey", "circle") | {"showlegend": pick(at.overlay, {"on": True, "off": False})}
     keys = [*legend("action", "next state", "consistency error"), key("obstacle", "line", "circle", 14), overlay]
     frame = Frame(

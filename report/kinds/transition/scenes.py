@@ -18,13 +18,22 @@ PADDING = 0.06
 Cell = dict[str, np.ndarray]  # one context: each path's triples (n, 6)
 
 
+def sample_counts(most: int) -> list[int]:
+    return [count for count in (32, 64, 128, 256, 512, 1024, 2048) if count < most] + [most]
+
+
+def carried(runs: Sequence[TransitionRun], samples: int | None) -> int:
+    """The most rows that one context can show."""
+    return min(max(run.samples for run in runs), samples or 2**31)
+
+
 def scene_parts(runs: Sequence[TransitionRun], samples: int | None) -> Parts:
-    parts = {}
+    parts, most = {}, carried(runs, samples)
     for run in runs:
         for split in SPLITS:
             for index in range(len(run.summary.benchmark.scenes[split])):
-                parts[f"{run.key}/{split}-{index}"] = partial(_scene, run, split, index, samples)
-                parts[f"{_references(run)}/{split}-{index}"] = partial(_real, run, split, index, samples)
+                parts[f"{run.key}/{split}-{index}"] = partial(_scene, run, split, index, most)
+                parts[f"{_references(run)}/{split}-{index}"] = partial(_real, run, split, index, most)
     return parts
 
 
@@ -50,11 +59,11 @@ def _cells(run: TransitionRun, split: str, scene: int) -> list[list[Cell]]:
     ]
 
 
-def _real(run: TransitionRun, split: str, scene: int, samples: int | None) -> Json:
+def _real(run: TransitionRun, split: str, scene: int, samples: int) -> Json:
     return [[_table(cell, "real", samples) for cell in times] for times in _cells(run, split, scene)]
 
 
-def _scene(run: TransitionRun, split: str, scene: int, samples: int | None) -> Json:
+def _scene(run: TransitionRun, split: str, scene: int, samples: int) -> Json:
     cells, geometry = _cells(run, split, scene), run.summary.benchmark.scenes[split][scene]
     nothing = [[dict.fromkeys(("x", "y", "dx", "dy", "ex", "ey"), ())] * TIMES] * CLASSES
     tables = {
@@ -72,10 +81,13 @@ def _scene(run: TransitionRun, split: str, scene: int, samples: int | None) -> J
         "cells": {"real": real, **tables},
         "starts": starts if run.inference else dict.fromkeys(starts, nothing),
         "obstacle": {"x0": -radius, "x1": radius, "y0": height - radius, "y1": height + radius},
-        "ranges": [
-            {name: _ranges([boxes[t] for t in times], whole) for name, times in moments.items()}
-            for boxes in ([_boxes(cell) for cell in row] for row in cells)
-        ],
+        "ranges": {
+            str(count): [
+                {name: _ranges([boxes[t] for t in times], whole) for name, times in moments.items()}
+                for boxes in ([_boxes(cell, count) for cell in row] for row in cells)
+            ]
+            for count in sample_counts(samples)
+        },
         "scores": [
             {name: _scores(run, split, [start + t for t in times]) for name, times in moments.items()}
             for start in first
@@ -83,8 +95,8 @@ def _scene(run: TransitionRun, split: str, scene: int, samples: int | None) -> J
     }
 
 
-def _table(cell: Cell, path: str, samples: int | None) -> dict[str, Packed]:
-    step = min(np.ptp(box, axis=0).max() for box in _boxes({"real": cell["real"]}).values()) / STEPS_A_VIEW
+def _table(cell: Cell, path: str, samples: int) -> dict[str, Packed]:
+    step = min(np.ptp(box, axis=0).max() for box in _boxes(cell, 0).values()) / STEPS_A_VIEW
     state, action, next_state = np.split(cell[path][:samples], 3, axis=1)
     error = next_state - state - action
     if path == "real":
@@ -95,9 +107,10 @@ def _table(cell: Cell, path: str, samples: int | None) -> dict[str, Packed]:
     }
 
 
-def _boxes(cell: Cell) -> dict[str, np.ndarray]:
-    """For each detail view, the corners (2, 2) around every path's states, arrow tips and next states."""
-    rows, real = np.concatenate(list(cell.values())), cell["real"]
+def _boxes(cell: Cell, shown: int) -> dict[str, np.ndarray]:
+    """For each detail view, the corners (2, 2) around all real transitions and the other paths' rows on show."""
+    real = cell["real"]
+    rows = np.concatenate([real, *(found[:shown] for found in cell.values())])
     points = np.stack([rows[:, :2], rows[:, :2] + rows[:, 2:4], rows[:, 4:]])
     heights = np.sort(real[:, 1])
     widest = np.diff(heights).argmax()
