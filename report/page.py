@@ -68,7 +68,7 @@ class Measure:
     def text(self, value: object) -> str:
         if value is None or (isinstance(value, float) and math.isnan(value)):
             return "–"
-        return value if isinstance(value, str) else format(value, self.format)
+        return value if isinstance(value, str) else format(value, self.format).removesuffix(".")
 
 
 @dataclass(frozen=True)

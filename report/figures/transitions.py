@@ -33,6 +33,7 @@ class Panel:
     y: Track
     overlay: tuple[Track, Track] | None = None  # in grey, underneath
     labels: Json = None  # a first line for each hover
+    told: tuple[Track, Track] | None = None  # what a hover gives, where the marks are drawn elsewhere
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,8 @@ def _hover(number: str, panel: Panel, frame: Frame) -> Json:
         f": (%{{customdata[{i}]:{frame.digits}}}, %{{customdata[{i + 1}]:{frame.digits}}})" for i in range(0, 8, 2)
     ]
     lines = [piece for word, pair in zip(("state", *frame.words), pairs, strict=True) for piece in ("<br>", word, pair)]
-    values = transpose(x.start, y.start, x.step, y.step, x.end, y.end, x.error, y.error)
+    u, v = panel.told or (x, y)
+    values = transpose(u.start, v.start, u.step, v.step, u.end, v.end, u.error, v.error)
     return {
         "xaxis": f"x{number}",
         "yaxis": f"y{number}",

@@ -132,3 +132,7 @@ def test_a_worst_prediction_opens_with_its_error_in_view(visit, address, sources
     ends = [reader.settled().pixel(2, *arrays[name][row, :2]) for name in ("next_state", "predicted_next_state")]
     assert abs(reader.drawn("connectors", 2) - ends).max() < 1
     assert len(reader.drawn("connectors", 1)) == 0
+
+    reader.choose(origin="zero")
+    steps = [(arrays[name] - arrays["state"])[row, :2] for name in ("next_state", "predicted_next_state")]
+    assert abs(reader.drawn("connectors", 2) - [reader.pixel(2, *step) for step in steps]).max() < 1

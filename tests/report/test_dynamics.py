@@ -10,6 +10,7 @@ from report.export.offline import store
 from report.kinds.dynamics.digest import EVERY
 from report.kinds.dynamics.finding import faults, finding
 from report.kinds.dynamics.model import models_of
+from report.kinds.dynamics.panels import origin_control
 from report.kinds.dynamics.study import Study
 from report.library import whole_shelf
 from report.page import Table, Text
@@ -103,6 +104,12 @@ def test_equal_aspect_only_for_coordinates_that_seem_to_share_a_unit(tmp_path):
     assert Study([model(tmp_path, **arrays)]).same_units
     assert not Study([model(tmp_path, **arrays, state_names=["x (m)", "v (m/s)"])]).same_units
     assert not Study([model(tmp_path, **{name: array * [1, 1024] for name, array in arrays.items()})]).same_units
+
+
+def test_short_steps_are_drawn_from_zero(tmp_path):
+    arrays = model_arrays()
+    short = arrays | {"next_state": 1.01 * arrays["state"]}
+    assert [origin_control(Study([model(tmp_path, **found)])).initial for found in (arrays, short)] == ["start", "zero"]
 
 
 def reasons(tmp_path, **files):

@@ -40,7 +40,8 @@ def inspect(study: Study, samples: int | None) -> list[Section]:
         "aspect", "Aspect", {"equal": "Equal", "fill": "Fill"}, "equal" if study.same_units else "fill", "buttons"
     )
 
-    at = Selection(*(control.value for control in (split, group, show, x, y, aspect, count, overlay)))
+    origin = panels.origin_control(study)
+    at = Selection(*(control.value for control in (split, group, show, x, y, origin, aspect, count, overlay)))
     one, values = panels.plot(study, [model.value], at, (400, 280, 230))
     two, more = panels.plot(study, [model.value, beside.value], at, (290, 280, 190))
     plot = pick(pick(beside.value, {value: int(value != NOBODY) for value in beside.options}), [one, two])
@@ -63,7 +64,7 @@ def inspect(study: Study, samples: int | None) -> list[Section]:
         panels.parts(study, samples),
         stills or [Still()],
     )
-    controls = Controls([model, beside, split, group, show, x, y, aspect, count, overlay])
+    controls = Controls([model, beside, split, group, show, x, y, origin, aspect, count, overlay])
     listing = Section("The worst predictions", [Switch("worst", (model, split), partial(_worst, study))])
     return [Section("", [controls, figure]), *[listing] * bool(listed)]
 

@@ -15,9 +15,8 @@ from report.page import Bullets, Control, Controls, Figure, Section, Stat, Stats
 def overview(study: Study, samples: int | None) -> list[Section]:
     leader, group = standings(study).leader
     model, (x, y) = panels.model_control(study), panels.coordinate_controls(study)
-    at = panels.Selection(
-        "0", "0", panels.SAMPLE, x.value, y.value, "equal" if study.same_units else "fill", 128, "off"
-    )
+    origin, aspect = panels.origin_control(study), "equal" if study.same_units else "fill"
+    at = panels.Selection("0", "0", panels.SAMPLE, x.value, y.value, origin.value, aspect, 128, "off")
     plot, values = panels.plot(study, [model.value], at, (300, 240, 190))
     toy = Figure(
         "toy",
@@ -32,7 +31,9 @@ def overview(study: Study, samples: int | None) -> list[Section]:
     verdict, tables = Text(finding(study), "finding"), leaderboard(study)
     notices = [Text(line, "notice") for line in (*(cautions(study.runs) if study.runs else ()), *faults(study))]
     stats, bounds = _stats(group), Bullets(_limits(study, leader, group))
-    sections = [Section("", [verdict, *notices, *[Stats(stats)] * bool(stats), Controls([model, x, y]), toy, *tables])]
+    sections = [
+        Section("", [verdict, *notices, *[Stats(stats)] * bool(stats), Controls([model, x, y, origin]), toy, *tables])
+    ]
     if study.runs:
         run = Control("run", "Run", {run.key: run.name for run in study.runs})
         sections.append(Section("Architecture", [Controls([run]), architectures(study.runs, run)], appendix=True))

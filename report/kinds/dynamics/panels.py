@@ -1,7 +1,7 @@
 """Two chosen coordinates of any transitions. A part holds one coordinate: `[split][panel][rows]` is a table."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,7 +16,7 @@ from report.kinds.transition.measures import scores_line
 from report.page import Control
 
 TITLES = {"real": "Real", "prediction": "Predicted", "sampling": "Sampled"}
-SAMPLE, ALL_WORST = "sample", "worst"
+SAMPLE, ALL_WORST, ROW_NUMBER = "sample", "worst", "row number"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Selection:
     show: Json  # SAMPLE, ALL_WORST, or a place in the list of the worst
     x: Json
     y: Json
+    origin: Json  # the column that transitions are drawn from: "start" or "zero"
     aspect: Json  # "equal" or "fill"
     samples: Json
     overlay: Json  # "on" or "off"
@@ -38,8 +39,13 @@ def model_control(study: Study) -> Control:
 
 
 def coordinate_controls(study: Study) -> tuple[Control, Control]:
-    options = {str(index): name for index, name in enumerate((*study.names, "row number"))}
+    options = {str(index): name for index, name in enumerate((*study.names, ROW_NUMBER))}
     return Control("x", "Across", options), Control("y", "Up", options, "1")
+
+
+def origin_control(study: Study) -> Control:
+    options = {"start": "Their states", "zero": "Zero: steps alone"}
+    return Control("origin", "Arrows start at", options, "zero" if study.short_steps else "start", "buttons")
 
 
 def group_labels(study: Study) -> dict[str, str]:
@@ -79,12 +85,18 @@ def plot(
         "skip": pick(at.show, {SAMPLE: 0, ALL_WORST: 0} | places),
         "limit": pick(at.show, counts),
         "names": {model.key: literal(model.name) for model in study.models},
-        "coordinates": [literal(name) for name in coordinate_controls(study)[0].options.values()],
+        "coordinates": pick(
+            at.origin,
+            {
+                origin: [*(prefix + literal(name) for name in study.names), ROW_NUMBER]
+                for origin, prefix in (("start", ""), ("zero", "step in "))
+            },
+        ),
     }
 
     def track(name: str, table: Json) -> Track:
         values[name] = table
-        return Track(named(name)["start"], named(name)["step"], named(name)["error"])
+        return Track(named(name)[at.origin], named(name)["step"], named(name)["error"])
 
     strips: list[Strip] = []
     extents: dict[str, list[Json]] = {"x": [], "y": []}
@@ -101,7 +113,8 @@ def plot(
                 for axis, table in tables.items()
             )
             labels = rows(words[name], named("which"), named("limit"), named("skip"))["labels"]
-            panels.append(Panel(TITLES[name], words[name][named("which")]["scores"][0], x, y, grey, labels))
+            u, v = (replace(t, start=named(f"{name}-{axis}{number}")["start"]) for axis, t in (("x", x), ("y", y)))
+            panels.append(Panel(TITLES[name], words[name][named("which")]["scores"][0], x, y, grey, labels, (u, v)))
             for axis, drawn in (("x", x), ("y", y)):
                 extents[axis] += [drawn.start, drawn.tip, drawn.end]
         strips.append(Strip(_heading(study, named("names")[model], at), panels))
@@ -175,8 +188,9 @@ def _tables(study: Study, model: Model, table: Callable[[str, Marks | None, Grou
 
 def _coordinate(index: int, samples: int | None, panel: str, marks: Marks | None, group: Group | None) -> Json:
     if not marks or not marks.labels:
-        return dict.fromkeys(("start", "step", "error"), ())
+        return dict.fromkeys(("start", "zero", "step", "error"), ())
     columns = {name: getattr(marks, name)[: samples if group else None, index] for name in ("start", "step", "error")}
+    columns["zero"] = columns["start"] * (index == marks.start.shape[1] - 1)  # the row number stays
     return {name: Packed(column, _step(column) if group else 0) for name, column in columns.items()}
 
 

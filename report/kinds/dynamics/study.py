@@ -10,6 +10,8 @@ from report.kinds.dynamics.model import Model
 from report.kinds.transition.run import TransitionRun
 from report.page import Control
 
+SHORT = 0.1  # of a standard deviation: about five pixels
+
 
 @dataclass(frozen=True)
 class Study:
@@ -67,6 +69,13 @@ class Study:
         spread = self.models[0].digest.spread
         units = {"".join(re.findall(r"[(\[].*[)\]]", name)) for name in self.names}
         return self.displacement and len(spread) > 1 and spread.max() <= 4 * spread.min() and len(units) == 1
+
+    @property
+    def short_steps(self) -> bool:
+        """Whether steps in the first two coordinates would be lost among the states."""
+        found = self.models[0].digest
+        steps = next(iter(found.splits.values())).coordinate_steps
+        return bool(steps[:2].any() and (steps[:2] < SHORT * found.spread[:2]).all())
 
     def split_control(self) -> Control:
         return Control("split", "Split", {str(index): split for index, split in enumerate(self.splits)})
