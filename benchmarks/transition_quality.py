@@ -1,7 +1,7 @@
 """A recipe's figures as means over fresh reference draws, beside a perfect sampler's and the published best.
 
 python -m benchmarks.transition_quality RUN...                  finished runs, on the test scenes
-python -m benchmarks.transition_quality --train RECIPE [--set "steps: 2000, seed: 1"]... [--validation]
+python -m benchmarks.transition_quality --train RECIPE [--set "steps: 2000, seed: 1"]... [--validation] [--plain]
 """
 
 import argparse
@@ -9,8 +9,10 @@ import time
 from pathlib import Path
 
 import numpy as np
+import torch
 from ruamel.yaml import YAML
 
+from benchmarks.plain_transition import PlainGan
 from models.transition import TransitionModel
 from report.scores.transitions import SplitScorer
 from train.devices import use_device
@@ -23,6 +25,7 @@ from train.transition.trainer import Trainer
 
 COLUMNS = ("SW1", "floor", "coverage", "extrap. cov.", "residual", "next error")
 PUBLISHED = (0.08565, 0.03788, 0.277, 0.018, 0.01736, 0.01665)  # ParticleGAN's better encoder arm, figure by figure
+PLAIN_UPDATES = 100
 
 
 def figures(
@@ -43,6 +46,17 @@ def figures(
     return np.mean(rows, 0)
 
 
+def plain_seconds(task: RouteTask, device: torch.device) -> float:
+    """The CPU time of the published run in plain PyTorch, scaled up from a few updates."""
+    trainer, rng = Trainer(TransitionConfig(), task, device), np.random.default_rng(0)
+    plain = PlainGan(trainer)
+    plain.update(trainer.batch(rng), trainer.batch(rng))  # the first one also sets torch up
+    began = time.process_time()
+    for _ in range(PLAIN_UPDATES):
+        plain.update(trainer.batch(rng), trainer.batch(rng))
+    return (time.process_time() - began) / PLAIN_UPDATES * trainer.config.steps
+
+
 def show(values: np.ndarray | tuple[float, ...], label: str) -> None:
     print("".join(f"{value:<14.4f}" for value in values) + f"{PUBLISHED[0] / values[0]:<10.2f}{label}", flush=True)
 
@@ -53,6 +67,7 @@ def main() -> None:
     parser.add_argument("--train", metavar="RECIPE")
     parser.add_argument("--set", action="append", help="settings to change; each --set is one training")
     parser.add_argument("--validation", action="store_true", help="score the validation scenes")
+    parser.add_argument("--plain", action="store_true", help="also estimate the plain baseline's CPU time")
     parser.add_argument("--draws", type=int, default=8)
     options = parser.parse_args()
 
@@ -70,6 +85,8 @@ def main() -> None:
             trainer.update(step)
         label = f"{time.process_time() - began:.0f} s of CPU  {changes}"
         show(figures(trainer.average, config, task, options), label)
+    if options.plain:
+        print(f"28,000 plain updates: {plain_seconds(task, device):.0f} s of CPU, from {PLAIN_UPDATES} of them")
 
 
 if __name__ == "__main__":

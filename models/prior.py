@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 
 class Prior(nn.Module):
@@ -25,7 +26,9 @@ class Prior(nn.Module):
         """The centre (n,) at each quantile `pick` of its one-hot class (n, classes), and the log of its chance."""
         assert self.preference is not None
         # In float64, so that every machine finds the same centre.
-        log_chances = (self.preference.double() @ _standardised(self.table.detach().double()).T).log_softmax(1)
+        liking = self.preference.double() @ _standardised(self.table.detach().double()).T
+        # A gate levels off, so a class cannot pile its draws on the few centres that it likes most.
+        log_chances = F.logsigmoid(liking).log_softmax(1)
         row = classes.argmax(1) if classes.shape[1] else 0
         # Class k's cumulative chances run from k to k + 1.
         edges, log_chances = log_chances.detach().exp().flatten().cumsum(0), log_chances.flatten()

@@ -39,6 +39,7 @@ class TransitionConfig(Settings):
     joint_width: Width = 256
     marginal_width: Width = 128
     cap: Weight = 1.0
+    energy_weight: Weight = 0.0  # of the energy score, which judges each column without a critic
 
     seed: int = Field(24002, ge=0, lt=2**32)
     steps: int = Field(28_000, ge=1)
@@ -56,6 +57,8 @@ class TransitionConfig(Settings):
     def _consistent(self) -> Self:
         if self.control and not self.encoder:
             raise ValueError("control is compared with the encoder's predictions, so it needs encoder: true")
+        if self.preference_lr and not self.energy_weight:
+            raise ValueError("preferences learn from the energy score, so preference_lr needs an energy_weight")
         if self.trend and self.critics == "shared":
             raise ValueError("with a trend, states and next states have no common coordinates: use other critics")
         return self

@@ -49,26 +49,36 @@ def critic_loss(
     return loss, {**pairs, "penalty": penalty, "d_loss": loss}
 
 
-def adversarial(critics: Critics, batch: Batch, x: Tensor, y: Tensor | None) -> tuple[Tensor, Terms, Tensor]:
-    """(A(x) + A(y)) / 2 with A = joint + mean(marginals), or A(x) alone.
-
-    Also each role's term on x, and by how much (n,) the joint critic prefers each real row to its x.
-    """
+def adversarial(critics: Critics, batch: Batch, x: Tensor, y: Tensor | None) -> tuple[Tensor, Terms]:
+    """(A(x) + A(y)) / 2 with A = joint + mean(marginals), or A(x) alone, and each role's term on x."""
     context = batch.context.observed
     one = x, context
     both = one if y is None else (torch.cat([x, y]), context.repeat(2, 1))
-    margins = {}
     terms, weighted = {}, []
     for role in critics.roles:
         with torch.no_grad():
             real = critics.score(role, batch.real, context)
         # y repeats x's state and action, so those two roles would only score the same rows twice.
         fake = critics.score(role, *(one if role in ("state", "action") else both))
-        margins[role] = real.T - fake.view(-1, len(x))
-        paths = softplus(margins[role]).mean(1)
+        paths = softplus(real.T - fake.view(-1, len(x))).mean(1)
         terms[f"g_terms.{role}"] = paths[0]
         weighted.append(paths.mean() if role == "joint" else paths.mean() / 3)
-    return torch.stack(weighted).sum(), terms, margins["joint"][0].detach()
+    return torch.stack(weighted).sum(), terms
+
+
+def energy(model: TransitionModel, batch: Batch, x: Tensor, centres: Tensor) -> Terms:
+    """Column by column, |x - real| - |x - x'| / 2 for a second sample x' in the same context.
+
+    Its mean is least when each column has the real distribution in every context, however finely that varies.
+    """
+    other = Noise(*(part.roll(1, 0) for part in batch.noise))
+    twin = model.sample(other, batch.context, centres)
+    miss, twin_miss, apart = ((a - b).abs().mean(1) for a, b in ((x, batch.real), (twin, batch.real), (x, twin)))
+    terms = {"energy": (miss + twin_miss - apart).mean() / 2}
+    if model.prior.preference is not None:  # choosing a centre has no slope: this is the score-function gradient
+        cost = (miss - apart).detach()
+        terms["preference"] = ((cost - cost.mean()) * model.choose(batch.noise, batch.context)[1]).mean()
+    return terms
 
 
 def reconstruction(model: TransitionModel, found: Tensor, real: Tensor, config: TransitionConfig) -> Tensor:
@@ -97,9 +107,10 @@ def generator_loss(
     if model.control is not None:
         terms["control_mse"] = mse_loss(model.supervised(real, context), real[:, given:])
         loss = loss + terms["control_mse"]
+    if config.energy_weight:
+        scores = energy(model, batch, x, centres)
+        terms |= scores
+        loss = loss + config.energy_weight * sum(scores.values())
 
-    fooling, roles, margin = adversarial(critics, batch, x, y)
-    if model.prior.preference is not None:  # the score-function gradient: draw less of what the critic rejects
-        terms["preference"] = ((margin - margin.mean()) * model.choose(batch.noise, context)[1]).mean()
-        loss = loss + terms["preference"]
+    fooling, roles = adversarial(critics, batch, x, y)
     return loss + fooling, {**terms, **roles, "g_loss": fooling}

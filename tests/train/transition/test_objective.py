@@ -134,8 +134,8 @@ def test_g_terms_are_the_sampled_paths_and_g_loss_is_the_mean_of_both(make):
     trainer = make()
     batch = batch_of(trainer)
     x, y = batch.real + 1, batch.real + torch.tensor([1, 1, 1, 1, 9, 9])
-    both, terms, _ = adversarial(trainer.critics, batch, x, y)
-    (first, own, _), (second, _, _) = (adversarial(trainer.critics, batch, rows, None) for rows in (x, y))
+    both, terms = adversarial(trainer.critics, batch, x, y)
+    (first, own), (second, _) = (adversarial(trainer.critics, batch, rows, None) for rows in (x, y))
     torch.testing.assert_close((both, terms), ((first + second) / 2, own))
 
 

@@ -10,11 +10,18 @@ from train.recipes import load_recipe
 from train.transition import routes as route
 from train.transition.config import TransitionConfig
 from train.transition.networks import count
-from train.transition.objective import generator_loss
+from train.transition.objective import Batch, energy, generator_loss
 from train.transition.trained import Trained
-from train.transition.trainer import Trainer
+from train.transition.trainer import Trainer, draw_noise
 
-TINY = {"trend": True, "trend_draws": 512, "preference_lr": 0.01, "critics": "joint", "real_loss": "l1"}
+TINY = {
+    "trend": True,
+    "trend_draws": 512,
+    "preference_lr": 0.01,
+    "energy_weight": 1,
+    "critics": "joint",
+    "real_loss": "l1",
+}
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +64,8 @@ def test_each_class_draws_centres_at_its_own_chances():
     torch.manual_seed(0)
     prior = Prior(5, 3, 0.1, classes=2)
     prior.preference.data.normal_()
-    chances = (prior.preference @ prior.centres().T).softmax(1).detach()
+    gates = (prior.preference @ prior.centres().T).sigmoid().detach()
+    chances = gates / gates.sum(1, keepdim=True)
     for c in (0, 1):
         ids, log_chance = prior.choose((torch.arange(1000.0).double() + 0.5) / 1000, torch.eye(2)[[c] * 1000])
         torch.testing.assert_close(ids.bincount(minlength=5) / 1000, chances[c], atol=1.1e-3, rtol=0)
@@ -72,6 +80,17 @@ def test_the_preference_term_reaches_only_the_preferences(trainer):
     assert [name for name, gradient in zip(names, gradients, strict=True) if gradient is not None] == [
         "prior.preference"
     ]
+
+
+def test_the_energy_score_is_least_at_the_real_spread(trainer, monkeypatch):
+    """For normal samples of deviation s against standard normal rows, it is (sqrt(2 + 2s²) - s) / sqrt(pi)."""
+    rng, n = np.random.default_rng(0), 20_000
+    real, observed = torch.from_numpy(rng.standard_normal((n, 6), np.float32)), torch.eye(6)[[5] * n]
+    batch = Batch(real, trainer.model.observe(observed), draw_noise(n, trainer.config, rng, torch.device("cpu")))
+    for s in (0, 1, 2):
+        monkeypatch.setattr(trainer.model, "sample", lambda noise, *_, s=s: s * noise.blur[:, :6])
+        score = energy(trainer.model, batch, trainer.model.sample(batch.noise), None)["energy"]
+        assert score.item() == pytest.approx((np.sqrt(2 + 2 * s**2) - s) / np.sqrt(np.pi), abs=0.01)
 
 
 @pytest.mark.parametrize("context", [{}, {"context": np.arange(300.0) % 7}])
