@@ -5,6 +5,7 @@ import os
 import torch
 
 from report.runs.errors import ReadoutError
+from train.options import MAX_THREADS
 
 
 def use_device(name: str, threads: int) -> torch.device:
@@ -14,7 +15,7 @@ def use_device(name: str, threads: int) -> torch.device:
         name = "cuda" if "cuda" in present else "cpu"
     if name not in present:
         raise ReadoutError(f"--device {name}: no such device here; found: {', '.join(present)}")
-    torch.set_num_threads(threads)
+    torch.set_num_threads(min(max(threads, 1), MAX_THREADS))  # the number may come from a stranger's run.json
     torch.set_flush_denormal(True)  # saturated softmaxes and Adam's moments are full of them, and they are slow
     if name != "cpu":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")

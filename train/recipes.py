@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 import assets
 from report.runs.errors import ReadoutError, invalid, nearest
-from report.runs.manifest import CONFIG, MANIFEST
 from report.runs.settings import read_settings
 
 
@@ -44,9 +43,3 @@ def load_recipe(model: type[Recipe], kind: str, recipe: str, **overrides: Any) -
 def default_folder(kind: str, name: str) -> Path:
     """results/KIND/NAME, for a recipe's name or a file's path."""
     return Path("results", kind, Path(name).stem)
-
-
-def recipe_to_resume(folder: Path, recipe: str, resume: bool) -> str:
-    """`--resume` alone goes on with the settings that the run started with."""
-    started = (folder / MANIFEST).is_file() and (folder / CONFIG).is_file()
-    return str(folder / CONFIG) if resume and started and recipe == "default" else recipe

@@ -83,10 +83,14 @@ class Session:
     def restore(self) -> tuple[int, dict[str, Any] | None]:
         """The last checkpoint's step and state (on the CPU), or (0, None). The log is cut back to that step."""
         path = self.writer.folder / CHECKPOINT
-        saved = load_torch(path) if path.exists() else {"step": 0, "state": None}
-        self.writer.rewind_log(saved["step"])
-        self._progress.reset(self._task, completed=saved["step"])
-        return saved["step"], saved["state"]
+        step, state = 0, None
+        if path.exists():
+            saved = load_torch(path)
+            with blaming(path, "not a checkpoint", KeyError, TypeError):
+                step, state = saved["step"], saved["state"]
+        self.writer.rewind_log(step)
+        self._progress.reset(self._task, completed=step)
+        return step, state
 
 
 def load_torch(path: Path) -> dict[str, Any]:

@@ -8,10 +8,11 @@ from typer import Argument, Option, echo
 from train import options
 
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A finished transition run.", show_default=False)]
+RECIPE_HELP = "A named recipe, such as structured, or a YAML file. Unset: continuous for --data, else default."
 
 
 def transition(
-    config: options.Config = "default",
+    config: Annotated[str | None, Option(metavar="NAME|FILE", help=RECIPE_HELP)] = None,
     data: Annotated[
         Path | None, Option(metavar="FILE", help="An .npz file or Minari dataset. Default: the route task.")
     ] = None,
@@ -19,20 +20,34 @@ def transition(
     out_dir: options.OutDir = None,
     seed: options.Seed = None,
     device: options.Device = "auto",
-    threads: options.Threads = 1,
+    threads: Annotated[
+        int | None,
+        Option(min=1, max=options.MAX_THREADS, help="CPU threads. Default: 1, or as many as a resumed run had."),
+    ] = None,
     resume: options.Resume = False,
 ) -> None:
     """Train the transition GAN on the route task or on a file."""
+    from report.runs.folder import Run
+    from report.runs.manifest import CONFIG, MANIFEST
+    from report.scores.summary import Inference
     from train.devices import use_device
-    from train.recipes import default_folder, load_recipe, recipe_to_resume
+    from train.recipes import default_folder, load_recipe
     from train.transition.config import TransitionConfig
+    from train.transition.evaluation import INFERENCE
     from train.transition.loop import train_transition
 
-    folder = out_dir or default_folder("transition", str(data or config))
-    recipe = recipe_to_resume(folder, config, resume)
+    recipe = config or ("continuous" if data else "default")
+    folder = out_dir or default_folder("transition", str(data or recipe))
+    if resume and (folder / MANIFEST).is_file() and (folder / CONFIG).is_file():
+        # What is left unsaid stays as it was: other threads would add in another order.
+        recipe, threads = config or str(folder / CONFIG), threads or Run.open(folder).manifest.threads
     settings = load_recipe(TransitionConfig, "transition", recipe, data=data and str(data), steps=steps, seed=seed)
-    test = train_transition(settings, folder, use_device(device, threads), resume).sampling["test"].overall
+    test = train_transition(settings, folder, use_device(device, threads or 1), resume).sampling["test"].overall
     echo(f"{folder}: test SW1 {test.sw1:.4f} (floor {test.floor:.4f}), coverage {test.coverage:.1%}")
+    if settings.encoder:
+        errors = Run.open(folder).read(INFERENCE, Inference).splits["test"].prediction.overall
+        control = "" if errors.control_error is None else f", supervised control {errors.control_error:.3g}"
+        echo(f"Next-state error {errors.next_error:.3g} (nothing moves {errors.nothing_moves:.3g}{control})")
 
 
 def verify(
@@ -47,7 +62,7 @@ def verify(
     from train.transition.verify import verify_run
 
     finished = Finished.open(run)
-    verdict = verify_run(finished, use_device(device, min(max(finished.run.manifest.threads, 1), 1024)))
+    verdict = verify_run(finished, use_device(device, finished.run.manifest.threads))
     gap = f"within {verdict.largest_difference:.1g}, with {verdict.rerouted} rows at another centre"
     if exact and not verdict.exact:
         raise ReadoutError(f"{run}: the replay is not exact, only {gap}")

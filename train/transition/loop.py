@@ -9,6 +9,7 @@ import torch
 from report.runs.errors import ReadoutError
 from report.runs.folder import Run
 from report.runs.manifest import CHECKPOINT, SUMMARY
+from report.runs.writer import check_folder
 from report.scores.summary import Summary
 from train.session import Diverged, Session, check_finite, training
 from train.transition.audit import AUDIT, audit_model
@@ -34,6 +35,7 @@ def load_task(config: TransitionConfig) -> Task:
 
 
 def train_transition(config: TransitionConfig, folder: Path, device: torch.device, resume: bool = False) -> Summary:
+    check_folder(folder, "transition", config, resume)
     task = load_task(config)
     resuming = resume and (folder / CHECKPOINT).exists()
     if resuming and Run.open(folder).read(SUMMARY, Summary).benchmark != task.benchmark:

@@ -101,3 +101,18 @@ def test_a_loss_that_stops_being_finite_is_named_with_its_step(cli, recipe, tmp_
 def test_a_rate_that_blows_up_ends_the_run(train):
     with pytest.raises(ReadoutError, match=r"became (nan|inf) at step \d"):
         train(generator_lr=1e30)
+
+
+def test_a_resumed_run_keeps_its_threads(cli, recipe, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        stop_at(patch, 1)
+        cli("transition", "--config", recipe(steps=2), "--device", "cpu", "--threads", 2, "--out-dir", tmp_path / "run")
+    torch.set_num_threads(1)
+    cli("transition", "--device", "cpu", "--out-dir", tmp_path / "run", "--resume")
+    assert torch.get_num_threads() == 2
+    torch.set_num_threads(1)
+
+
+def test_a_taken_folder_is_refused_before_the_data_is_read(cli, tiny_run):
+    with pytest.raises(ReadoutError, match="holds a transition run that is complete"):
+        cli("transition", "--data", "absent.npz", "--out-dir", tiny_run)
