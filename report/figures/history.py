@@ -23,8 +23,9 @@ def history(study: Study) -> Figure:
     x = axis("trial") | {"range": [-room, last + room], "showgrid": False} | ({"dtick": 1} if last < 10 else {})
     y = axis(title) | tick_format(study.objective) | {"domain": [0.14 * bool(others), 1], "visible": bool(scored)}
     plot = chart(traces, x | {"anchor": "y2" if others else "y"}, y, by_screen(360, 340, 280) if scored else 200)
+    caption = "Scores are from the tuning episodes."
     if others:
         lane = {"domain": [0, 0.1], "tickvals": [0], "ticktext": ["none"], "range": [-1, 1], "fixedrange": True}
         plot["layout"]["yaxis2"] = axis() | lane
-    caption = "Scores are from the tuning episodes. Trials with no usable score stand in a lane of their own."
+        caption += " Trials with no usable score stand in a lane of their own."
     return Figure("history", "Every trial, and the best so far", caption, plot, files=("png", "pdf"))

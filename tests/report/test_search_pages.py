@@ -111,3 +111,4 @@ def test_the_sample_is_a_full_study():
     run = read_run(whole_shelf([assets.RUNS / "search_seaquest"]).sources[0])
     assert len(run.study.complete) >= 30
     assert (run.summary.epochs, run.summary.saved.number) == (15, run.study.best.number)
+    assert ("both catch" in finding(run)) == (run.summary.saved.scores.caught == run.summary.saved.recipe.caught)

@@ -84,7 +84,8 @@ def _unseen(saved: Saved, objective: Objective) -> str:
     caught, before = saved.scores.caught, saved.recipe.caught
     if objective == "composite" and caught is not None and before is not None:
         word = "about as many" if abs(caught - before) < NOISE["caught"] else "more" if caught > before else "fewer"
-        said += f" There it catches {word} loops: {caught:.1%} against {before:.1%}."
+        compared = f"it catches {word} loops: {caught:.1%} against {before:.1%}"
+        said += f" There {f'both catch {caught:.1%} of loops' if caught == before else compared}."
     return said
 
 

@@ -35,7 +35,9 @@ def trial_table(run: SearchRun) -> Table:
         ]
         for trial in study.trials
     ]
-    caption = "Scores are from the tuning episodes; a pruned trial's are from when it was stopped."
+    caption = "Scores are from the tuning episodes."
+    if any(trial.state == "pruned" for trial in study.trials):
+        caption += " A pruned trial's are from when it was stopped."
     return without_blanks(
         Table("trials", f"All trials: {tally(study)}", [*columns, Measure("Seconds", ",.0f")], rows, caption=caption)
     )
