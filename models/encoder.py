@@ -25,13 +25,13 @@ class Encoder(nn.Module):
     gain: Tensor
 
     def __init__(
-        self, layout: Layout, latent: int, width: int, gain: Tensor, bound: float, trend: Trend | None
+        self, layout: Layout, latent: int, width: int, gain: Tensor, bound: float, trend: Trend | None, smooth: bool
     ) -> None:
         super().__init__()
         self.bound, self.affine = bound, trend is not None
         told, terms = (trend.time_size, trend.affine_size) if trend else (layout.context, 1)
         self.register_buffer("gain", gain)
-        self.trunk = MLP(layout.given + told, width, width, width)
+        self.trunk = MLP(layout.given + told, width, width, width, smooth=smooth)
         self.query, self.offset = Linear(width, latent), Linear(width, latent * terms)
         nn.init.zeros_(self.offset.weight)
         nn.init.zeros_(self.offset.bias)

@@ -13,10 +13,12 @@ class ConcatGenerators(nn.Module):
 
     gain: Tensor
 
-    def __init__(self, layout: Layout, latent: int, width: int, gain: Tensor) -> None:
+    def __init__(self, layout: Layout, latent: int, width: int, gain: Tensor, smooth: bool) -> None:
         super().__init__()
         self.register_buffer("gain", gain)
-        self.heads = nn.ModuleList(MLP(latent + layout.context, width, width, size) for size in layout.sizes)
+        self.heads = nn.ModuleList(
+            MLP(latent + layout.context, width, width, size, smooth=smooth) for size in layout.sizes
+        )
 
     def forward(self, z: Tensor, context: Context) -> Tensor:
         """Triples (n, triple) from z (n, latent)."""
@@ -27,9 +29,9 @@ class ConcatGenerators(nn.Module):
 class BasisGenerators(nn.Module):
     """Each maps z alone to its block's coefficients in the context's basis, so one z is a whole smooth path."""
 
-    def __init__(self, layout: Layout, latent: int, width: int, basis: int) -> None:
+    def __init__(self, layout: Layout, latent: int, width: int, basis: int, smooth: bool) -> None:
         super().__init__()
-        self.heads = nn.ModuleList(MLP(latent, width, width, size * basis) for size in layout.sizes)
+        self.heads = nn.ModuleList(MLP(latent, width, width, size * basis, smooth=smooth) for size in layout.sizes)
 
     def forward(self, z: Tensor, context: Context) -> Tensor:
         """Triples (n, triple) from z (n, latent)."""

@@ -1,4 +1,4 @@
-"""LeakyReLU networks whose matrix products take the fastest route on each device."""
+"""Plain networks whose matrix products take the fastest route on each device."""
 
 from itertools import pairwise
 from typing import Any
@@ -91,19 +91,20 @@ class _ScoreAndSlope(torch.autograd.Function):
 
 
 class MLP(nn.Module):
-    """Linear layers of the given widths, with LeakyReLU between them."""
+    """Linear layers of the given widths, with LeakyReLU between them or, if `smooth`, SiLU."""
 
-    def __init__(self, *widths: int) -> None:
+    def __init__(self, *widths: int, smooth: bool = False) -> None:
         super().__init__()
-        self.widths = widths
+        self.widths, self.smooth = widths, smooth
         self.layers = nn.ModuleList(Linear(a, b) for a, b in pairwise(widths))
 
     def forward(self, x: Tensor) -> Tensor:
         *hidden, last = self.layers
         for layer in hidden:
-            x = F.leaky_relu_(layer(x), LEAK)
+            x = F.silu(layer(x)) if self.smooth else F.leaky_relu_(layer(x), LEAK)
         return last(x)
 
     def score_and_slope(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """For one output: the scores (n, 1) and their gradients in x (n, in). No gradient flows back to x."""
+        assert not self.smooth, "the closed form needs a piecewise linear network"
         return _ScoreAndSlope.apply(x, *self.parameters())

@@ -33,3 +33,11 @@ def test_the_closed_form_slope_equals_a_double_backward_pass(case):
     torch.testing.assert_close(found, expected)
     losses = (score.sin().sum() + (50 * slope).cos().sum() for score, slope in (found, expected))
     torch.testing.assert_close(*(torch.autograd.grad(loss, list(network.parameters())) for loss in losses))
+
+
+def test_a_smooth_network_has_no_kinks():
+    torch.manual_seed(0)
+    x = torch.linspace(-3, 3, 601)[:, None]
+    with torch.no_grad():
+        bends = [MLP(1, 8, 1, smooth=smooth)(x).diff(2, 0).abs().max() for smooth in (True, False)]
+    assert bends[0] < 1e-4 < bends[1]

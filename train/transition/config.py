@@ -21,6 +21,7 @@ class TransitionConfig(Settings):
     centres: int = Field(1024, ge=4, le=16_384)
     sigma_scale: Rate = 0.025
     generator_width: Width = 128
+    smooth: bool = False  # SiLU in place of LeakyReLU in G, E and the control
     class_gain: Weight = 8.0
     context_gain: Weight = 1.0
     # With a trend, networks work on deviations from it, G gives coefficients in its basis, and the gains are unused.

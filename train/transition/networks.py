@@ -38,28 +38,30 @@ def count(module: nn.Module) -> int:
 def build_model(config: TransitionConfig, layout: Layout, scaler: Scaler) -> TransitionModel:
     gain = torch.tensor([config.context_gain] * layout.features + [config.class_gain] * layout.classes).float()
     trend = Trend(layout, config.trend_degree) if config.trend else None
-    encoder = control = None
+    encoder, control, smooth = None, None, config.smooth
     with _seeded(config, "prior"):
         prior = Prior(
             config.centres, config.latent, config.sigma_scale, max(layout.classes, 1) * (config.preference_lr > 0)
         )
     with _seeded(config, "generators"):
         shape = layout, config.latent, config.generator_width
-        generators: Generators = BasisGenerators(*shape, trend.basis_size) if trend else ConcatGenerators(*shape, gain)
+        generators: Generators = (
+            BasisGenerators(*shape, trend.basis_size, smooth) if trend else ConcatGenerators(*shape, gain, smooth)
+        )
     if config.encoder:
         with _seeded(config, "encoder"):
-            encoder = Encoder(layout, config.latent, config.encoder_width, gain, config.offset_bound, trend)
+            encoder = Encoder(layout, config.latent, config.encoder_width, gain, config.offset_bound, trend, smooth)
         if config.control:
             with _seeded(config, "control"):
-                control = _matched(layout, count(encoder) + count(generators.heads[2]))
+                control = _matched(layout, count(encoder) + count(generators.heads[2]), smooth)
     return TransitionModel(layout, *_tensors(scaler), trend, prior, generators, encoder, control)
 
 
-def _matched(layout: Layout, parameters: int) -> MLP:
+def _matched(layout: Layout, parameters: int, smooth: bool) -> MLP:
     """A predictor with three hidden layers and about this many parameters."""
     inputs = layout.given + layout.context
     width = max(1, round(np.roots([2, inputs + layout.state + 3, layout.state - parameters]).max()))
-    return MLP(inputs, width, width, width, layout.state)
+    return MLP(inputs, width, width, width, layout.state, smooth=smooth)
 
 
 def build_critics(config: TransitionConfig, layout: Layout, scaler: Scaler) -> Critics:

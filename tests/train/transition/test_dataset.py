@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
+import assets
 from report.runs.errors import ReadoutError
 from report.runs.folder import Run
 from report.scores.summary import Audit, Inference, Summary
+from train.recipes import load_recipe
+from train.transition.config import TransitionConfig
 from train.transition.dataset import DataTask
 from train.transition.trained import Trained
 
@@ -103,3 +106,26 @@ def test_a_dataset_from_minaris_collector(train, tmp_path, monkeypatch):
     env.create_dataset("swing-v0")
     benchmark = Run.open(train("--data", tmp_path / "swing-v0")).read("summary.json", Summary).benchmark
     assert (benchmark.task, benchmark.rows) == ("Pendulum-v1", {"train": 80, "test": 20})
+
+
+@pytest.mark.slow
+def test_a_file_gets_the_recipe_for_files_unless_one_is_named(cli, save, tmp_path):
+    def config(name, *options):
+        said = cli("transition", "--data", save(), "--steps", 1, "--out-dir", tmp_path / name, *options)
+        assert ("supervised control" in said) == (not options)
+        return TransitionConfig(**Run.open(tmp_path / name).config | {"data": None})
+
+    assert config("unnamed") == load_recipe(TransitionConfig, "transition", "continuous", steps=1)
+    assert config("named", "--config", "default") == TransitionConfig(steps=1)
+
+
+def test_the_shipped_pendulum_run_meets_its_targets():
+    run = Run.open(assets.RUNS / "pendulum")
+    assert TransitionConfig(**run.config) == load_recipe(
+        TransitionConfig, "transition", "continuous", data="pendulum.npz"
+    )
+    errors = run.read("inference.json", Inference).splits["test"].prediction.overall
+    assert errors.next_error <= errors.nothing_moves / 10
+    audit = run.read("audit.json", Audit)
+    assert audit.truth == "simulator"
+    assert audit.splits["test"].encoder.relative_error_median < 0.25

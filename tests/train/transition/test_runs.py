@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -110,8 +111,21 @@ def test_other_weights_are_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("changes", "message"),
-    [({"stepz": 1}, "did you mean steps"), ({"ema": 1}, "ema"), ({"control": True, "encoder": False}, "needs encoder")],
+    [
+        ({"stepz": 1}, "did you mean steps"),
+        ({"ema": 1}, "ema"),
+        ({"control": True, "encoder": False}, "needs encoder"),
+        ({"preference_lr": 1}, "needs an energy_weight"),
+    ],
 )
 def test_bad_settings(train, changes, message):
     with pytest.raises(ReadoutError, match=message):
         train(**changes)
+
+
+def test_the_docs_lines_sample_and_predict(monkeypatch):
+    monkeypatch.chdir(assets.ROOT.parent)
+    (lines,) = re.findall(r"```python\n(.*?)```", Path("docs/transition-gan.md").read_text("utf-8"), re.S)
+    exec(lines, names := {})
+    state, next_state = names["state"], names["next_state"]
+    assert np.abs(names["predicted"] - next_state).mean() < np.abs(state - next_state).mean() / 2
