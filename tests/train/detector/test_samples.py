@@ -20,12 +20,17 @@ pytestmark = pytest.mark.slow
 
 
 def sample(name):
-    return LoopDetector.load(assets.RUNS / f"detector_{name}")
+    return LoopDetector.load(assets.RUNS / f"detector_{name}".replace("-", "_"))
 
 
 @pytest.mark.parametrize(
     ("name", "loops", "caught", "delay"),
-    [("minigrid", 100, 0.97, 6), ("seaquest", 200, 0.97, 6), ("pacman", 40, 0.85, 12)],
+    [
+        ("minigrid", 100, 0.97, 6),
+        ("seaquest", 200, 0.97, 6),
+        ("pacman", 40, 0.85, 12),
+        ("atari-seaquest", 20, 0.85, 12),
+    ],
 )
 def test_loops_are_caught_with_few_false_alarms(name, loops, caught, delay):
     world, detector = find_world(name), sample(name)
@@ -37,7 +42,7 @@ def test_loops_are_caught_with_few_false_alarms(name, loops, caught, delay):
     assert figures.false_alarms.value <= 2
     assert figures.caught.value >= caught
     assert figures.delay.value <= delay
-    assert name == "pacman" or figures.facing_confusion.value <= 0.01
+    assert "facing" not in world.truth_names or figures.facing_confusion.value <= 0.01
 
 
 @pytest.mark.parametrize(("name", "factor"), [("minigrid", 2), ("seaquest", 1.2)])
@@ -47,6 +52,12 @@ def test_the_guard_helps_a_flawed_policy_and_spares_a_good_one(name, factor):
     assert good["ours"] >= 0.98 * good["none"]
     assert flawed["ours"] > max(flawed["random"], factor * flawed["none"])
     assert outcomes["flawed"]["random"].overrides == pytest.approx(outcomes["flawed"]["ours"].overrides, rel=0.25)
+
+
+def test_the_guard_frees_ms_pac_man_from_walls():
+    flawed = closed_loop(find_world("pacman"), sample("pacman"), 6, np.random.default_rng(2027)).outcomes["flawed"]
+    assert flawed["ours"].overrides > 30
+    assert flawed["ours"].gain.value > 0
 
 
 def test_the_example_guards_a_learned_policy(capsys):
