@@ -94,8 +94,8 @@ def limits(summary: DetectorSummary) -> list[str]:
         found.append("The loops and both policies are scripted from the true state. A learned agent may differ.")
     if ours and ours.policy_alarms:
         found.append(
-            f"An alarm is not a fault. On the good policy's unfiltered episodes, where it may wait on purpose, the "
-            f"detector fires on {ours.policy_alarms.value / 1000:.1%} of steps."
+            f"An alarm is not a fault. On the good policy's unfiltered episodes, where it may wait or be held still, "
+            f"the detector fires on {ours.policy_alarms.value / 1000:.1%} of steps."
         )
     return found
 
