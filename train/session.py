@@ -2,7 +2,6 @@
 
 import io
 import math
-import pickle
 import signal
 import sys
 import time
@@ -94,8 +93,12 @@ class Session:
 
 
 def load_torch(path: Path) -> dict[str, Any]:
-    with blaming(path, "not a file of plain weights", pickle.UnpicklingError, RuntimeError, EOFError):
-        return torch.load(path, map_location="cpu", weights_only=True)
+    with blaming(path, "cannot be read"):
+        content = io.BytesIO(path.read_bytes())
+    try:
+        return torch.load(content, map_location="cpu", weights_only=True)
+    except Exception as error:  # a damaged file can fail anywhere in torch's unpickler
+        raise ReadoutError(f"{path}: not a file of plain weights, or cut short") from error
 
 
 @contextmanager

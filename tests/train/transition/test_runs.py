@@ -103,6 +103,13 @@ def test_final_pt_predicts_what_the_run_saved(tiny_run):
         model.sample(5)
 
 
+def test_a_damaged_final_pt_is_named(tiny_run, tmp_path):
+    for content in (b"", b"hello world", b"G1", (tiny_run / "final.pt").read_bytes()[:5000]):
+        (tmp_path / "damaged.pt").write_bytes(content)
+        with pytest.raises(ReadoutError, match=r"damaged\.pt: not a file of plain weights"):
+            Trained.load(tmp_path / "damaged.pt")
+
+
 def test_other_weights_are_refused(tmp_path):
     torch.save({"weight": torch.zeros(1)}, tmp_path / "other.pt")
     with pytest.raises(ReadoutError, match=r"other\.pt: not a transition run"):
