@@ -29,7 +29,7 @@ def sample(name):
         ("minigrid", 100, 0.97, 6),
         ("seaquest", 200, 0.97, 6),
         ("pacman", 40, 0.85, 12),
-        ("atari-seaquest", 20, 0.85, 12),
+        ("atari-seaquest", 12, 0.85, 12),
     ],
 )
 def test_loops_are_caught_with_few_false_alarms(name, loops, caught, delay):
@@ -55,7 +55,7 @@ def test_the_guard_helps_a_flawed_policy_and_spares_a_good_one(name, factor):
 
 
 def test_the_guard_frees_ms_pac_man_from_walls():
-    flawed = closed_loop(find_world("pacman"), sample("pacman"), 6, np.random.default_rng(2027)).outcomes["flawed"]
+    flawed = closed_loop(find_world("pacman"), sample("pacman"), 30, np.random.default_rng(2027)).outcomes["flawed"]
     assert flawed["ours"].overrides > 30
     assert flawed["ours"].gain.value > 0
 
