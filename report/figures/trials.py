@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from report.expressions import Json
-from report.scores.search_summary import Objective, Trial
+from report.scores.objectives import Objective
+from report.scores.search_summary import Trial
 from report.theme import colour
 
 TITLES: dict[Objective, str] = {"composite": "composite", "caught": "loops caught"}

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from report.scores.detector_summary import Figures
+from report.scores.objectives import Objective
 
 BEST = "best"  # the folder of the best trial's detector run
 
-Objective = Literal["composite", "caught"]
 State = Literal["complete", "pruned", "failed", "running", "lost"]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from report.scores.search_summary import Objective
+from report.scores.objectives import Objective
 from train import options
 from train.detector.commands import DataFile, Env, Epochs, Good, Noop, Recipe, folder_for, resolve
 

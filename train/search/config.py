@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from pydantic import Field
 
-from report.scores.search_summary import Objective, Parameter
+from report.scores.objectives import Objective
+from report.scores.search_summary import Parameter
 from train.detector.config import DetectorConfig
 
 WEIGHT = Parameter(low=0.1, high=10, log=True)

@@ -8,7 +8,8 @@ from report.figures.trials import FORMATS, Study
 from report.kinds.detector.finding import remarked
 from report.kinds.detector.run import short_remark
 from report.kinds.search.run import SearchRun
-from report.scores.search_summary import Objective, Saved, Scores, spearman
+from report.scores.objectives import Objective
+from report.scores.search_summary import Saved, Scores, spearman
 
 NOISE: dict[Objective, float] = {"composite": 0.005, "caught": 0.01}  # smaller differences are not called gains
 FEW = 100  # complete trials, under which importances are rough

@@ -11,7 +11,7 @@ from report.runs.manifest import SUMMARY
 from report.scores.summary import Audit, Breakdown, Inference, Sampling, Summary
 from report.sources import Source
 
-PUBLISHED_UPDATES = 28_000
+PUBLISHED_UPDATES, TREND_UPDATES = 28_000, 6_000  # full runs of the route task's recipes
 SPLITS = ("test", "train")
 
 
@@ -48,9 +48,9 @@ class TransitionRun:
 
     @property
     def remarks(self) -> list[str]:
-        short = self.summary.updates < PUBLISHED_UPDATES and self.folder.status == "complete"
-        short &= bool(self.summary.benchmark.scenes) and not self.folder.is_sample
         updates, unfinished = f"{self.summary.updates:,} updates", self.folder.status != "complete"
+        full = TREND_UPDATES if self.has_trend else PUBLISHED_UPDATES
+        short = bool(self.summary.benchmark.scenes) and not unfinished and self.summary.updates < full
         return self.source.remarks + [f"short run of {updates}"] * short + [f"figures after {updates}"] * unfinished
 
     def triples(self, split: str) -> dict[str, np.ndarray]:

@@ -15,6 +15,7 @@ TERMS = {
     "real_mse": "squared error on real input",
     "real_l1": "absolute error on real input",
     "control_mse": "squared error of the control",
+    "energy": "energy score",
     "preference": "class preference loss",
     "synthetic_mse": "squared error on sampled input",
     "penalty": "gradient cap penalty",
