@@ -40,8 +40,8 @@ def bundle(
     from report.export.destination import check_destination, deliver
     from report.export.preface import Preface, read_notes
     from report.library import whole_shelf
-    from report.runs.files import free_name
-    from report.sources import printable, slug
+    from report.runs.files import free_name, printable
+    from report.sources import slug
 
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # close the browser on either
     kinds = formats.lower().replace(",", " ").split()

@@ -9,8 +9,9 @@ from report.kinds import KINDS
 from report.page import Chapter
 from report.provenance import provenance
 from report.runs.errors import ReadoutError, blaming
+from report.runs.files import printable
 from report.runs.folder import Run
-from report.sources import Source, find, printable, require, slug, unique
+from report.sources import Source, find, require, slug, unique
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import assets
 from report.runs.errors import ReadoutError
+from report.runs.files import printable
 from report.runs.folder import Run
-from report.runs.manifest import MANIFEST, sha256
+from report.runs.manifest import MANIFEST, SUMMARY, Kind, sha256
 
 DEPTH = 3  # results/KIND/NAME, and one more
 
@@ -32,6 +33,11 @@ class Source:
             return []
         facts = {"sample run": run.is_sample, run.status: run.status != "complete", "edited": bool(run.edited)}
         return [remark for remark, holds in facts.items() if holds]
+
+    def scored(self, kind: Kind) -> Run | None:
+        """Its run, if that is of this kind and has figures yet."""
+        run = self.run
+        return run if run and run.manifest.kind == kind and (run.has(SUMMARY) or run.status == "complete") else None
 
     @cached_property
     def hashes(self) -> dict[str, str]:
@@ -74,11 +80,6 @@ def _under(root: Path, depth: int) -> Iterator[Path]:
         for child in sorted(root.iterdir()):
             if child.is_dir() and not child.name.startswith("."):
                 yield from _under(child, depth - 1)
-
-
-def printable(name: str) -> str:
-    """A path or an argument as text: in an ASCII locale Python hands over its bytes undecoded."""
-    return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def slug(name: str) -> str:

@@ -38,8 +38,3 @@ def load_recipe(model: type[Recipe], kind: str, recipe: str, **overrides: Any) -
                     f"{recipe}: unknown setting {key}{nearest(str(problem['loc'][-1]), known)}"
                 ) from None
         raise invalid(recipe, error) from None
-
-
-def default_folder(kind: str, name: str) -> Path:
-    """results/KIND/NAME, for a recipe's name or a file's path."""
-    return Path("results", kind, Path(name).stem)

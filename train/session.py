@@ -38,8 +38,8 @@ def check_finite(step: int, terms: Mapping[str, Any]) -> None:
 class Session:
     """One process's work on a run. Made by `training`."""
 
-    def __init__(self, writer: RunWriter, progress: Progress) -> None:
-        self.writer, self._progress = writer, progress
+    def __init__(self, writer: RunWriter, progress: Progress, origin: Mapping[str, Any]) -> None:
+        self.writer, self._progress, self._origin = writer, progress, origin
         self._task = progress.add_task(writer.manifest.name, total=writer.manifest.steps)
         self._live = Path("results", writer.manifest.kind, "live.log")
         self._live.parent.mkdir(parents=True, exist_ok=True)
@@ -77,7 +77,7 @@ class Session:
 
     def checkpoint(self, step: int, state: Mapping[str, Any]) -> None:
         """`state` is all that the loop needs to go on bit for bit: weights, optimisers and random generators."""
-        self.save_torch(CHECKPOINT, {"step": step, "state": dict(state)})
+        self.save_torch(CHECKPOINT, {**self._origin, "step": step, "state": dict(state)})
 
     def restore(self) -> tuple[int, dict[str, Any] | None]:
         """The last checkpoint's step and state (on the CPU), or (0, None). The log is cut back to that step."""
@@ -101,11 +101,28 @@ def load_torch(path: Path) -> dict[str, Any]:
         raise ReadoutError(f"{path}: not a file of plain weights, or cut short") from error
 
 
+def _require_origin(path: Path, origin: Mapping[str, Any]) -> None:
+    """The checkpoint is asked, since config.yaml and the data may both have been edited meanwhile."""
+    saved = load_torch(path)
+    with blaming(path, "not a checkpoint", KeyError, TypeError):
+        if changed := [key for key, value in origin["settings"].items() if saved["settings"][key] != value]:
+            was = ", ".join(f"{key}: {saved['settings'][key]}" for key in changed)
+            raise ReadoutError(f"{path.parent}: was started with other settings ({was}), so it cannot go on with these")
+        if saved["data"] != origin["data"]:
+            raise ReadoutError(f"{path.parent}: was started on other data, so it cannot go on")
+
+
 @contextmanager
 def training(
-    folder: Path, kind: Kind, config: BaseModel, *, steps: int, device: torch.device, resume: bool = False
+    folder: Path, kind: Kind, config: BaseModel, data: str, *, steps: int, device: torch.device, resume: bool = False
 ) -> Iterator[Session]:
-    """Take the folder and show progress. The run is complete when the block ends without an error."""
+    """Take the folder and show progress. The run is complete when the block ends without an error.
+
+    `data` is a fingerprint of what the run trains on.
+    """
+    origin = {"settings": config.model_dump(mode="json"), "data": data}
+    if resume and (folder / CHECKPOINT).exists():
+        _require_origin(folder / CHECKPOINT, origin)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     outer = _BARS.get()  # a run inside a search adds its bar to the search's
     progress = outer or Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
@@ -117,7 +134,7 @@ def training(
             nullcontext() if outer else progress,
         ):
             writer.update(steps=steps)
-            session = Session(writer, progress)
+            session = Session(writer, progress, origin)
             session.note(f"started on {device}")
             yield session
         session.note(f"complete after {writer.seconds:.0f} s")

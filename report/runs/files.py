@@ -29,3 +29,8 @@ def free_name(path: Path) -> Path:
     """`path`, or the first of NAME-2, NAME-3, ... that does not exist."""
     names = itertools.chain([path], (path.with_name(f"{path.name}-{n}") for n in itertools.count(2)))
     return next(name for name in names if not name.exists())
+
+
+def printable(name: str) -> str:
+    """A path or an argument as text: in an ASCII locale Python hands over its bytes undecoded."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from report.runs.arrays import write_arrays
 from report.runs.errors import ReadoutError
-from report.runs.files import free_name, replacing
+from report.runs.files import free_name, printable, replacing
 from report.runs.folder import Run
 from report.runs.manifest import CHECKPOINT, CONFIG, LOCK, MANIFEST, METRICS, Kind, Manifest, sha256
 from report.runs.settings import settings_text
@@ -25,14 +25,12 @@ EXTENDS = "trials"  # the one setting that a search may change as it goes on
 
 
 class RunWriter:
-    """Made by `writing`. Every file in the folder, but for dot files and the checkpoint, is hashed at the end.
-
-    So is the manifest of a run inside it, which holds that run's own hashes.
-    """
+    """Made by `writing`. What it wrote is hashed at the end; files that others put in the folder are not the run's."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self._began = time.monotonic() - manifest.seconds
+        self.own = {METRICS}
 
     @property
     def seconds(self) -> float:
@@ -43,6 +41,7 @@ class RunWriter:
     def file(self, name: str) -> Iterator[IO[bytes]]:
         with replacing(self.folder / name) as file:
             yield file
+        self.own.add(name)
 
     def save(self, name: str, figures: BaseModel) -> None:
         with self.file(name) as file:
@@ -67,9 +66,7 @@ class RunWriter:
         self.save(MANIFEST, self.manifest)
 
     def finish(self) -> None:
-        own = (path for path in sorted(self.folder.iterdir()) if path.is_file() and not path.name.startswith("."))
-        files = {path.name: sha256(path) for path in own if path.name not in (MANIFEST, CHECKPOINT)}
-        files |= {f"{path.parent.name}/{MANIFEST}": sha256(path) for path in self.folder.glob(f"[!.]*/{MANIFEST}")}
+        files = {name: sha256(self.folder / name) for name in sorted(self.own - {MANIFEST, CHECKPOINT})}
         self.update(status="complete", files=files)
         for leftover in (self.folder / CHECKPOINT, *self.folder.glob(".*.part")):
             leftover.unlink(missing_ok=True)
@@ -120,7 +117,7 @@ def check_folder(folder: Path, kind: Kind, config: BaseModel, resume: bool) -> N
 def _new(folder: Path, kind: Kind, device: str, threads: int) -> Manifest:
     versions = {"python": platform.python_version()} | {p: version(p) for p in ("latent-readout", "numpy", "torch")}
     started = datetime.now(UTC).isoformat(timespec="seconds")
-    name = folder.resolve().name.encode(errors="surrogateescape").decode(errors="replace")
+    name = printable(folder.resolve().name)
     return Manifest(
         kind=kind, name=name, status="running", versions=versions, device=device, threads=threads, started=started
     )

@@ -11,6 +11,7 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+INFERENCE, AUDIT = "inference.json", "audit.json"
 T = TypeVar("T")
 
 

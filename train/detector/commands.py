@@ -49,27 +49,20 @@ def detector(
     out_dir: options.OutDir = None,
     seed: options.Seed = None,
     device: options.Device = "auto",
-    threads: options.Threads = 1,
+    threads: options.Threads = None,
     resume: options.Resume = False,
 ) -> None:
     """Train a loop detector, calibrate it and judge it."""
-    from report.runs.manifest import CONFIG
     from train.detector.run import train_detector
     from train.detector.verdict import verdict
     from train.devices import use_device
+    from train.folders import as_started, default_folder, source_name
 
-    where = use_device(device, threads)
-    folder = out_dir or folder_for("detector", env, data, config)
-    if resume and config is None and (folder / CONFIG).is_file():
-        config = str(folder / CONFIG)
-    summary = train_detector(resolve(env, data, noop, good, config, epochs, seed), folder, where, resume)
-    print(f"{folder}\n{verdict(summary)}")
-
-
-def folder_for(kind: str, env: str | None, data: Path | None, recipe: str | None) -> Path:
-    """results/KIND/SOURCE, with the recipe's name added where one was chosen."""
-    source = env.replace("/", "-").replace(":", "-") if env else data.resolve().stem if data else None
-    return Path("results", kind, "-".join(filter(None, (source, recipe and Path(recipe).stem))) or "default")
+    folder = out_dir or default_folder("detector", source_name(env, data), config)
+    its_recipe, its_threads = as_started(folder, "detector") if resume else (None, None)
+    where = use_device(device, threads or its_threads or 1)
+    settings = resolve(env, data, noop, good, config or its_recipe, epochs, seed)
+    print(f"{folder}\n{verdict(train_detector(settings, folder, where, resume))}")
 
 
 def resolve(

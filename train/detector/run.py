@@ -10,7 +10,6 @@ from rich.console import Console
 
 from latent_loops.detector import FILE, LoopDetector
 from latent_loops.rule import Rule
-from report.runs.errors import ReadoutError
 from report.runs.manifest import SUMMARY
 from report.runs.writer import check_folder
 from report.scores import detector_summary as stored
@@ -43,8 +42,8 @@ def train_detector(
         data = load(config)
     trainers = [Trainer(recipe, data, device) for recipe in recipes]
     fingerprint = describe.fingerprint(data)
-    with training(folder, "detector", config, steps=steps, device=device, resume=resume) as session:
-        _train(session, trainers, fingerprint)
+    with training(folder, "detector", config, fingerprint, steps=steps, device=device, resume=resume) as session:
+        _train(session, trainers)
         networks, *classic = (trainer.networks for trainer in trainers)
         return _conclude(session, networks, classic[0] if classic else None, data, fingerprint)
 
@@ -58,12 +57,10 @@ def _classic_beside(config: DetectorConfig) -> list[DetectorConfig]:
     return [load_recipe(DetectorConfig, "detector", "classic", **shared)]
 
 
-def _train(session: Session, trainers: list[Trainer], fingerprint: str) -> None:
+def _train(session: Session, trainers: list[Trainer]) -> None:
     """One after the other. Only the first, the run's own, is logged."""
     _, saved = session.restore()
     if saved is not None:
-        if saved["data"] != fingerprint:
-            raise ReadoutError(f"{session.writer.folder}: was started on other data, so it cannot go on")
         for trainer, state in zip(trainers, saved["trainers"], strict=True):
             trainer.restore(state)
     done = 0
@@ -73,7 +70,7 @@ def _train(session: Session, trainers: list[Trainer], fingerprint: str) -> None:
             losses = trainer.train_epoch(lambda step, done=done: session.advance(done + step))  # type: ignore[misc]
             if trainer is trainers[0]:
                 session.log(trainer.step, {"epoch": trainer.epoch, **losses})
-            session.checkpoint(done + trainer.step, {"data": fingerprint, "trainers": [t.state() for t in trainers]})
+            session.checkpoint(done + trainer.step, {"trainers": [t.state() for t in trainers]})
         done += trainer.step
     session.advance(done)
 

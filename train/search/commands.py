@@ -1,13 +1,12 @@
 """The `search` command. It imports torch and Optuna only once it runs."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from report.scores.objectives import Objective
 from train import options
-from train.detector.commands import DataFile, Env, Epochs, Good, Noop, Recipe, folder_for, resolve
+from train.detector.commands import DataFile, Env, Epochs, Good, Noop, Recipe, resolve
 
 Trials = Annotated[int | None, Option(min=1, help="The study's total. Default: 30, or as before.", show_default=False)]
 Jobs = Annotated[int, Option(min=1, max=1024, help="Worker processes. They divide --threads among them.")]
@@ -35,11 +34,12 @@ def search(
     out_dir: options.OutDir = None,
     seed: options.Seed = None,
     device: options.Device = "auto",
-    threads: options.Threads = 1,
+    threads: options.Threads = None,
 ) -> None:
     """Tune the loop detector with Optuna. Run it again to go on, or with more --trials to extend it."""
     from report.runs.errors import ReadoutError
     from train.devices import use_device
+    from train.folders import as_started, default_folder, source_name
     from train.search.config import SearchConfig
     from train.search.run import run_search, verdict
     from train.search.storage import STUDY_FOLDER, Database, Journal
@@ -47,22 +47,15 @@ def search(
 
     if study and not storage:
         raise ReadoutError("--study names a study in --storage; without one, --out-dir tells studies apart")
-    share = max(threads // jobs, 1)  # the best trial is trained again with as many, to come out the same
+    folder = out_dir or default_folder("search", source_name(env, data), config)
+    its_recipe, its_threads = as_started(folder, "search")
+    # The best trial is trained again with as many, to come out the same.
+    share = max(threads // jobs, 1) if threads else its_threads or 1
     where = use_device(device, share)
-    folder = out_dir or folder_for("search", env, data, config)
     place = Database.at(storage, heartbeat) if storage else Journal(folder / STUDY_FOLDER)
-    settings = resolve(env, data, noop, good, config or _started_with(folder), epochs, seed, SearchConfig)
+    settings = resolve(env, data, noop, good, config or its_recipe, epochs, seed, SearchConfig)
     given = {"trials": trials, "objective": objective, "prune": prune}
     chosen = SearchConfig.model_validate(dict(settings) | {k: v for k, v in given.items() if v is not None})
-    source = folder_for("search", chosen.env, Path(chosen.data) if chosen.data else None, None).name
+    source = source_name(chosen.env, chosen.data)
     job = Job(chosen, place, study or (source if storage else "detector"), where, share)
     print(verdict(folder, run_search(job, folder, jobs)))
-
-
-def _started_with(folder: Path) -> str | None:
-    """A search that goes on keeps its settings, unless others are named."""
-    from report.runs.folder import Run
-    from report.runs.manifest import CONFIG, MANIFEST
-
-    is_search = (folder / MANIFEST).is_file() and Run.open(folder).manifest.kind == "search"
-    return str(folder / CONFIG) if is_search and (folder / CONFIG).is_file() else None

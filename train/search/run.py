@@ -32,7 +32,9 @@ def run_search(job: Job, folder: Path, jobs: int) -> SearchSummary:
     with storage.reachable():  # before the folder is taken, so that a refusal changes nothing
         saved = _earlier(folder, job, agreed)
 
-    with training(folder, "search", config, steps=config.trials, device=job.device, resume=True) as session:
+    with training(
+        folder, "search", config, summary.data_sha256, steps=config.trials, device=job.device, resume=True
+    ) as session:
         (folder / STUDY_FOLDER).mkdir(exist_ok=True)
         with storage.reachable():
             study = books.start(storage, job.study, agreed, config)
@@ -49,6 +51,7 @@ def run_search(job: Job, folder: Path, jobs: int) -> SearchSummary:
             raise ReadoutError(f"{folder}: every trial failed or collapsed; see metrics.jsonl, or raise --trials")
         session.phase(f"training trial {best.number} again")
         save_best(best, job, data, folder, log)
+        session.writer.own.add(f"{BEST}/{MANIFEST}")  # which holds that run's own hashes
     return log.summary
 
 

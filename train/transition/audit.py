@@ -10,7 +10,6 @@ from report.scores.summary import Audit, Benchmark, Response, SplitAudit
 from train.transition.responses import STEP, central_difference, probes, truth
 from train.transition.task import Split
 
-AUDIT = "audit.json"
 ROWS = 1280  # a split's, shared equally among its contexts: 32 each on the route task
 SATURATED = 2.9 / 3
 

@@ -8,8 +8,8 @@ from report.runs.errors import ReadoutError
 from report.runs.files import replacing
 from report.runs.manifest import MANIFEST, sha256
 from report.runs.writer import RunWriter
-from report.scores.summary import Audit
-from train.transition.audit import AUDIT, audit_model
+from report.scores.summary import AUDIT, Audit
+from train.transition.audit import audit_model
 from train.transition.finished import Finished
 
 

@@ -20,29 +20,24 @@ def transition(
     out_dir: options.OutDir = None,
     seed: options.Seed = None,
     device: options.Device = "auto",
-    threads: Annotated[
-        int | None,
-        Option(min=1, max=options.MAX_THREADS, help="CPU threads. Default: 1, or as many as a resumed run had."),
-    ] = None,
+    threads: options.Threads = None,
     resume: options.Resume = False,
 ) -> None:
     """Train the transition GAN on the route task or on a file."""
     from report.runs.folder import Run
-    from report.runs.manifest import CONFIG, MANIFEST
-    from report.scores.summary import Inference
+    from report.scores.summary import INFERENCE, Inference
     from train.devices import use_device
-    from train.recipes import default_folder, load_recipe
+    from train.folders import as_started, default_folder, source_name
+    from train.recipes import load_recipe
     from train.transition.config import TransitionConfig
-    from train.transition.evaluation import INFERENCE
     from train.transition.loop import train_transition
 
-    recipe = config or ("continuous" if data else "default")
-    folder = out_dir or default_folder("transition", str(data or recipe))
-    if resume and (folder / MANIFEST).is_file() and (folder / CONFIG).is_file():
-        # What is left unsaid stays as it was: other threads would add in another order.
-        recipe, threads = config or str(folder / CONFIG), threads or Run.open(folder).manifest.threads
+    folder = out_dir or default_folder("transition", source_name(None, data), config)
+    its_recipe, its_threads = as_started(folder, "transition") if resume else (None, None)
+    recipe = config or its_recipe or ("continuous" if data else "default")
     settings = load_recipe(TransitionConfig, "transition", recipe, data=data and str(data), steps=steps, seed=seed)
-    test = train_transition(settings, folder, use_device(device, threads or 1), resume).sampling["test"].overall
+    where = use_device(device, threads or its_threads or 1)
+    test = train_transition(settings, folder, where, resume).sampling["test"].overall
     echo(f"{folder}: test SW1 {test.sw1:.4f} (floor {test.floor:.4f}), coverage {test.coverage:.1%}")
     if settings.encoder:
         errors = Run.open(folder).read(INFERENCE, Inference).splits["test"].prediction.overall

@@ -15,7 +15,6 @@ from train.transition.task import Split
 from train.transition.trainer import draw_noise, send
 
 Arrays = dict[str, np.ndarray]
-INFERENCE = "inference.json"
 CHUNK = 1024
 
 

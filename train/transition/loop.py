@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from report.runs.errors import ReadoutError
-from report.runs.folder import Run
-from report.runs.manifest import CHECKPOINT, SUMMARY
+from report.runs.manifest import SUMMARY
 from report.runs.writer import check_folder
-from report.scores.summary import Summary
+from report.scores.summary import AUDIT, INFERENCE, Summary
 from train.session import Diverged, Session, check_finite, training
-from train.transition.audit import AUDIT, audit_model
+from train.transition.audit import audit_model
 from train.transition.config import TransitionConfig
 from train.transition.dataset import DataTask
-from train.transition.evaluation import INFERENCE, run_paths, score
+from train.transition.evaluation import run_paths, score
 from train.transition.networks import describe_critics, describe_model
 from train.transition.objective import Terms
 from train.transition.routes import RouteTask
@@ -37,14 +35,11 @@ def load_task(config: TransitionConfig) -> Task:
 def train_transition(config: TransitionConfig, folder: Path, device: torch.device, resume: bool = False) -> Summary:
     check_folder(folder, "transition", config, resume)
     task = load_task(config)
-    resuming = resume and (folder / CHECKPOINT).exists()
-    if resuming and Run.open(folder).read(SUMMARY, Summary).benchmark != task.benchmark:
-        raise ReadoutError(f"{config.data or folder}: not the data that {folder} was started on")
-    trainer = Trainer(config, task, device)
+    trainer, data = Trainer(config, task, device), task.benchmark.model_dump_json()
     log_gap = int(np.clip(config.steps // 100, 1, MAX_LOG_GAP))
     checkpoint_gap = max(config.steps // CHECKPOINTS, MIN_CHECKPOINT_GAP)
 
-    with training(folder, "transition", config, steps=config.steps, device=device, resume=resume) as session:
+    with training(folder, "transition", config, data, steps=config.steps, device=device, resume=resume) as session:
         done, state = session.restore()
         if state is not None:
             trainer.load_state_dict(state)

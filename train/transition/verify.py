@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from pydantic_core import to_jsonable_python
+from pydantic import TypeAdapter
 
 from report.runs.errors import ReadoutError
 from report.runs.manifest import SUMMARY
-from report.scores.summary import Audit, Inference, Summary
-from train.transition.audit import AUDIT, audit_model
-from train.transition.evaluation import INFERENCE, Arrays, Outputs, run_paths, score
+from report.scores.summary import AUDIT, INFERENCE, Audit, Inference, Summary
+from train.transition.audit import audit_model
+from train.transition.evaluation import Arrays, Outputs, run_paths, score
 from train.transition.finished import Finished
 from train.transition.networks import describe_model
 
@@ -93,7 +93,7 @@ def _compare_arrays(file: str, saved: Arrays, replay: Arrays, std: np.ndarray) -
 
 def _compare_figures(file: str, saved: object, fresh: object) -> int:
     """The number of figures that agree, which is all of them."""
-    ours, theirs = (dict(_leaves(to_jsonable_python(figures))) for figures in (fresh, saved))
+    ours, theirs = (dict(_leaves(TypeAdapter(object).dump_python(figures, mode="json"))) for figures in (fresh, saved))
     for key in ours | theirs:
         a, b = ours.get(key), theirs.get(key)
         close = isinstance(a, float) and isinstance(b, float) and abs(a - b) <= FIGURE_TOLERANCE * max(1, abs(a))

@@ -35,6 +35,13 @@ def test_a_run_is_complete_only_at_the_end(tmp_path):
     assert Run.open(tmp_path / "run").status == "complete"
 
 
+def test_files_that_others_put_in_the_folder_are_not_the_runs(tmp_path):
+    with taking(tmp_path):
+        for name in ("config.yaml~", "my notes.txt", "plot.png"):
+            (tmp_path / name).touch()
+    assert set(Run.open(tmp_path).manifest.files) == {"config.yaml", "metrics.jsonl"}
+
+
 def test_a_run_that_no_process_holds_is_interrupted(folder):
     edit_json(folder / "run.json", lambda fields: fields.update(status="running"))
     assert Run.open(folder).status == "interrupted"

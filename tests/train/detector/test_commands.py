@@ -151,6 +151,7 @@ def test_killed_runs_resume_bit_for_bit_but_not_on_other_data(train, recorded, a
 
     np.savez(file, **arrays | {"action": arrays["action"][::-1]})
     assert "other data" in train("detector", "--out-dir", broken, "--resume")
+    assert json.loads((broken / "run.json").read_text())["status"] != "failed"
     file.write_bytes(recorded.read_bytes())
     assert train("detector", "--out-dir", broken, "--resume") == 0
     assert hashes(broken) == hashes(tmp_path / "whole")

@@ -79,9 +79,15 @@ def test_resuming_needs_the_same_data_and_no_other_option(cli, recipe, episodes,
 
     resume = "transition", "--out-dir", tmp_path / "broken", "--resume", "--device", "cpu"
     np.savez(data, **episodes | {"action": -episodes["action"]})
-    with pytest.raises(ReadoutError, match="not the data"):
+    with pytest.raises(ReadoutError, match="other data"):
         cli(*resume)
     np.savez(data, **episodes)
+    config = tmp_path / "broken/config.yaml"
+    started = config.read_text()
+    config.write_text(started.replace("generator_lr: 0.0006", "generator_lr: 0.0001"))
+    with pytest.raises(ReadoutError, match=r"other settings \(generator_lr: 0.0006\)"):
+        cli(*resume)
+    config.write_text(started)
     cli(*resume)
     assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
 

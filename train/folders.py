@@ -1,0 +1,25 @@
+"""Where a run goes, and what a run that goes on keeps."""
+
+from pathlib import Path
+
+from report.runs.folder import Run
+from report.runs.manifest import CONFIG, MANIFEST
+
+
+def source_name(env: str | None, data: Path | str | None) -> str:
+    return env.replace("/", "-").replace(":", "-") if env else Path(data).resolve().stem if data else ""
+
+
+def default_folder(kind: str, source: str, recipe: str | None) -> Path:
+    """results/KIND/SOURCE, with the recipe's name added where one was chosen. A run's own config has the run's name."""
+    path = Path(recipe or "")
+    named = path.resolve().parent.name if path.name == CONFIG else path.stem
+    return Path("results", kind, "-".join(filter(None, (source, named))) or "default")
+
+
+def as_started(folder: Path, kind: str) -> tuple[str | None, int | None]:
+    """The recipe and the threads of the run in this folder, if any. Other threads would add in another order."""
+    if not ((folder / MANIFEST).is_file() and (folder / CONFIG).is_file()):
+        return None, None
+    manifest = Run.open(folder).manifest
+    return (str(folder / CONFIG), manifest.threads) if manifest.kind == kind else (None, None)
