@@ -13,7 +13,7 @@ Arrays = dict[str, np.ndarray]
 OFFLINE_RL = {"observations": "state", "actions": "action", "next_observations": "next_state"}
 PREFIXES = ("", "predicted_", "generated_")
 ALIASES = {prefix + theirs: prefix + ours for prefix in PREFIXES for theirs, ours in OFFLINE_RL.items()}
-END_FLAGS = ("terminals", "timeouts", "terminations", "truncations", "dones")
+END_FLAGS = ("terminals", "timeouts", "terminations", "truncations", "dones", "terminated", "truncated", "done")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def read_transitions(path: Path) -> Transitions:
 
 def _pair(path: Path, arrays: Arrays) -> Transitions:
     state, action = arrays.pop("state"), arrays.pop("action")
-    depth = 2 if _episodic(state, action) else 1
+    depth = 2 if _episodic(state, action, "next_state" in arrays) else 1
     acted, seen = action.shape[:depth], state.shape[:depth]
     n = math.prod(acted)
     ends = _ends(path, arrays, acted)
@@ -96,10 +96,11 @@ def _observed(name: str) -> bool:
     return not name.startswith(PREFIXES[1:])
 
 
-def _episodic(state: np.ndarray, action: np.ndarray) -> bool:
-    """Episodes × steps: the first two axes agree, but for a last observation."""
+def _episodic(state: np.ndarray, action: np.ndarray, has_next: bool) -> bool:
+    """Episodes × steps: the first two axes agree, but for a last observation in a file without next states."""
+    spare = (0,) if has_next else (0, 1)
     return (
-        state.ndim > 2 and action.ndim > 1 and len(state) == len(action) and state.shape[1] - action.shape[1] in (0, 1)
+        state.ndim > 2 and action.ndim > 1 and len(state) == len(action) and state.shape[1] - action.shape[1] in spare
     )
 
 

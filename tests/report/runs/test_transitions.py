@@ -10,7 +10,7 @@ from report.runs.transitions import read_transitions
 from tests.support import model_arrays, saved
 
 LENGTHS = st.lists(st.integers(2, 6), min_size=1, max_size=5)
-FLAGS = st.sampled_from(["terminals", "timeouts", "terminations", "truncations"])
+FLAGS = st.sampled_from(["terminals", "timeouts", "terminations", "truncations", "terminated", "truncated", "done"])
 
 
 def episodes(lengths):
@@ -63,6 +63,12 @@ def test_episodes_by_steps(tmp_path, count, length, with_next, order):
     )
     assert_right(found, count * length)
     assert np.array_equal(found.extras["group"], found.episode)
+
+
+def test_a_state_of_several_axes_is_not_taken_for_an_episode(tmp_path):
+    state = np.zeros((100, 3, 4))
+    found = read_transitions(saved(tmp_path / "a.npz", state=state, action=np.zeros((100, 2)), next_state=state))
+    assert found.state.shape == state.shape
 
 
 NAMES = "state action next_state terminals predicted_next_state generated_state generated_next_state group state_names"
