@@ -6,14 +6,14 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from werkzeug.serving import make_server
 
 from report.runs.errors import ReadoutError
 from report.sources import find, require
-from viewer.catalogue import Catalogue, Edition
+from viewer.app import create_app
+from viewer.catalogue import Catalogue
 
 HOST = "127.0.0.1"
 
@@ -21,23 +21,20 @@ HOST = "127.0.0.1"
 def serve(given: Sequence[Path], port: int, browser: bool) -> None:
     require([path for path in given if not path.is_dir()])  # an empty folder may fill while the viewer is open
     catalogue = Catalogue(given)
-    reading = ThreadPoolExecutor(1).submit(catalogue.refresh)  # while Dash and then the browser start
-    from viewer.app import create_app
-
-    if len(find(given)) == 1 and (problems := reading.result().shelf.problems):
+    if len(find(given)) == 1 and (problems := catalogue.refresh().shelf.problems):
         raise ReadoutError(problems[0])  # among several, a broken source is only flagged
-    reading.add_done_callback(_warn)
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
     server = make_server(HOST, port if _free(port) else 0, create_app(catalogue).server, threaded=True)
     address = f"http://{HOST}:{server.port}/"
     print(f"The viewer is at {address} (Ctrl-C stops it)", flush=True)
+    threading.Thread(target=_read, args=(catalogue,), daemon=True).start()  # while the browser loads its scripts
     if browser:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     server.serve_forever()
 
 
-def _warn(reading: Future[Edition]) -> None:
-    for problem in reading.result().shelf.problems:
+def _read(catalogue: Catalogue) -> None:
+    for problem in catalogue.refresh().shelf.problems:
         print(f"warning: {problem}", file=sys.stderr)
 
 
