@@ -81,6 +81,7 @@ class Stat:
 @dataclass(frozen=True)
 class Stats:
     items: Sequence[Stat]
+    whose: str = ""  # where the page is about several runs
 
 
 @dataclass(frozen=True)

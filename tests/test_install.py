@@ -44,7 +44,7 @@ def test_from_a_wheel_without_torch_then_from_git_with_it(tmp_path):
     assert 'pip install ".[train]"' in lacking.stderr
 
     run(programs / "pip", "uninstall", "--yes", "latent-readout")
-    run(*install, f"latent-readout[train] @ git+{ROOT.as_uri()}")
+    run(*install, f"latent-readout[train] @ git+file://localhost{ROOT}")
     run(programs / "readout-train", "transition", "--steps", "2", "--device", "cpu", "--out-dir", "gan", cwd=project)
     run(
         programs / "readout-train",

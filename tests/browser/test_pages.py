@@ -1,4 +1,4 @@
-"""Every page of every sample run, and of a user's file."""
+"""Every page of each kind of sample run, and of a user's file."""
 
 import csv
 import zipfile
@@ -10,12 +10,22 @@ import assets
 from tests.browser.reader import Reader, offline, viewer
 from tests.support import model_arrays, saved
 
+# The search holds a detector of its own.
+SAMPLES = (
+    "structured",
+    "encoder_shared_state",
+    "concat_class8_marginals",
+    "pendulum",
+    "detector_pacman",
+    "search_seaquest",
+)
+
 
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     arrays = model_arrays()
     arrays |= {"generated_next_state": arrays["state"], "split": ["train"] * 300 + ["test"] * 100}
-    return assets.RUNS, saved(tmp_path_factory.mktemp("own") / "mine.npz", **arrays)
+    return *(assets.RUNS / name for name in SAMPLES), saved(tmp_path_factory.mktemp("own") / "mine.npz", **arrays)
 
 
 @pytest.fixture(scope="module")

@@ -34,8 +34,9 @@ def architecture(summary: DetectorSummary) -> Diagram:
         visits = f"{rule.visits} visits in {rule.horizon} steps"
         box(agent, "rule", "Alarm", visits, f"nearer than {rule.threshold:.3g}", ink="orange")
         box(agent, "guard", "Override", f"after {rule.patience} alarms", "without a reward", ink="orange")
-        agent.edge("rule", "guard")
-    diagram.edge("z", "rule")
+        box(agent, "exits", "Exits", "z → actions that lead away", ink="orange")
+        agent.edges([("rule", "guard"), ("exits", "guard")])
+    diagram.edges([("z", "rule"), ("z", "exits")])
 
     with diagram.subgraph(name="cluster_training") as training:
         training.attr(label="In training only", **FRAME)
@@ -50,5 +51,5 @@ def architecture(summary: DetectorSummary) -> Diagram:
         ]:
             box(training, "terms", "Other losses", *terms, ink="purple")
             diagram.edge("z", "terms")
-    caption = "z′ is the next step's point. Only the encoder and the rule run inside an agent."
+    caption = "z′ is the next step's point. An agent runs only the encoder and the orange boxes."
     return Diagram("architecture", "The detector and its training heads", caption, diagram.source)

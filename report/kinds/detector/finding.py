@@ -57,8 +57,8 @@ def cautions(run: DetectorRun) -> list[str]:
     flawed = summary.closed_loop.outcomes.get("flawed", {}).get("ours") if summary.closed_loop else None
     if flawed and flawed.gain.low <= 0:
         found.append(
-            f"Finding loops is not freeing the agent: the guard waits for {calibration.patience} alarms, overrides "
-            f"{flawed.overrides:.1f} of the flawed policy's steps in 1,000, and brings it no clear gain."
+            f"The guard waits for {calibration.patience} alarms, overrides {flawed.overrides:.1f} of the flawed "
+            f"policy's steps in 1,000, and {'does it harm' if flawed.gain.high < 0 else 'brings it no clear gain'}."
         )
     if ours and ours.false_alarms.low > calibration.budget:
         found.append(f"False alarms on the test episodes exceed the budget of {calibration.budget:g} per 1,000 steps.")
@@ -85,7 +85,8 @@ def method(summary: DetectorSummary) -> str:
 
 def limits(summary: DetectorSummary) -> list[str]:
     found = [
-        "Training, choosing thresholds and reporting each have episodes of their own.",
+        "Training, choosing thresholds and reporting each have episodes of their own; a file with fewer than "
+        "three is cut into stretches.",
         "These figures come from one training seed. Intervals cover the choice of test episodes, not that of the seed.",
         "The composite alone misleads: slow distractors barely move in one step, and random pairs are easy negatives.",
     ]

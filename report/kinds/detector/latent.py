@@ -20,7 +20,7 @@ def latent(run: DetectorRun) -> list[Section]:
     threshold, own = slider(summary.proxy.threshold), summary.calibration.threshold
     choice = Text(
         f"The best F1 on the calibration episodes came at {summary.proxy.threshold:.2f}. The detector itself uses "
-        f"{own:.3g}, because it must tell neighbouring states apart, not random ones."
+        f"{own:.3g}, which is set to find loops without false alarms, not to score well here."
     )
     views = histograms(pairs, threshold, own), confusion(pairs, threshold), sweep_curves(pairs, threshold)
     probe: list[Block] = [probe_table(summary)] if summary.probe_error else []

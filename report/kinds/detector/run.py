@@ -108,7 +108,6 @@ def short_remark(epochs: int) -> list[str]:
 
 def read_run(source: Source) -> DetectorRun | None:
     """None for another kind, and for a run that has not been scored yet."""
-    run = source.run
-    if not run or run.manifest.kind != "detector" or not (run.has(SUMMARY) or run.status == "complete"):
+    if not (run := source.scored("detector")):
         return None
     return DetectorRun(source, run, run.read(SUMMARY, DetectorSummary))

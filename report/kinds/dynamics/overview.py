@@ -31,9 +31,8 @@ def overview(study: Study, samples: int | None) -> list[Section]:
     verdict, tables = Text(finding(study), "finding"), leaderboard(study)
     notices = [Text(line, "notice") for line in (*(cautions(study.runs) if study.runs else ()), *faults(study))]
     stats, bounds = _stats(group), Bullets(_limits(study, leader, group))
-    sections = [
-        Section("", [verdict, *notices, *[Stats(stats)] * bool(stats), Controls([model, x, y, origin]), toy, *tables])
-    ]
+    tiles = Stats(stats, leader.name * (len(study.models) > 1))
+    sections = [Section("", [verdict, *notices, *[tiles] * bool(stats), Controls([model, x, y, origin]), toy, *tables])]
     if study.runs:
         run = Control("run", "Run", {run.key: run.name for run in study.runs})
         sections.append(Section("Architecture", [Controls([run]), architectures(study.runs, run)], appendix=True))

@@ -42,8 +42,7 @@ class SearchRun:
 
 def read_run(source: Source) -> SearchRun | None:
     """None for another kind, and for a search that is only just starting."""
-    run = source.run
-    if not run or run.manifest.kind != "search" or not (run.has(SUMMARY) or run.status == "complete"):
+    if not (run := source.scored("search")):
         return None
     summary, best = run.read(SUMMARY, SearchSummary), None
     if summary.saved and run.has(f"{BEST}/{MANIFEST}"):

@@ -24,8 +24,8 @@ COLUMNS = ((0.95, 1.6), (3.05, 2.0), (5.55, 2.4), (7.65, 1.1), (9.85, 2.1))  # c
 LANE = 8.35
 PLAIN = "Every network also sees the context, if there is one."
 TREND = (
-    "The generators take z alone, and give the coefficients of a path that is polynomial in time and affine in the "
-    "scene. Every network sees deviations from a least-squares trend."
+    "The generators take z alone, and give the coefficients of {}. Every network sees deviations from a least-squares "
+    "trend."
 )
 Networks = dict[str, Network]
 
@@ -47,8 +47,11 @@ def architecture(run: TransitionRun) -> Diagram:
         _composition(diagram, networks)
         _prediction(diagram)
     _critics(diagram, networks, 3.7 if encoded else 0.75 * sum(name in networks for name in CRITICS) + 0.4)
-    caption = "Boxes give layer widths and parameters. " + (TREND if run.has_trend else PLAIN)
-    caption += " The class only sets the chances of the centres." * bool(run.folder.config.get("preference_lr"))
+    routes = bool(run.summary.benchmark.scenes)
+    basis = "a path that is polynomial in time and affine in the scene" if routes else "a fit to the context, if any"
+    caption = "Boxes give layer widths and parameters. " + (TREND.format(basis) if run.has_trend else PLAIN)
+    if routes and run.folder.config.get("preference_lr"):
+        caption += " The class only sets the chances of the centres."
     caption += " Each of E, G1, G2 and G3 is one network, drawn again in each path that uses it." * encoded
     return Diagram(f"architecture-{run.key}", f"Networks of {run.name}", caption, diagram.source)
 

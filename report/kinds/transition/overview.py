@@ -35,7 +35,17 @@ def overview(board: Board, samples: int | None) -> list[Section]:
     notices = [Text(caution, "notice") for caution in cautions(runs)]
     description, bounds = Text(method(runs)), Bullets(limits(runs))
     return [
-        Section("", [verdict, *notices, _stats(runs[0]), Controls([run, scene, preference, time]), toy, table]),
+        Section(
+            "",
+            [
+                verdict,
+                *notices,
+                _stats(runs[0], named=len(runs) > 1),
+                Controls([run, scene, preference, time]),
+                toy,
+                table,
+            ],
+        ),
         Section("Architecture", [architectures(runs, run)], appendix=True),
         Section(
             "Description and limits",
@@ -46,7 +56,7 @@ def overview(board: Board, samples: int | None) -> list[Section]:
     ]
 
 
-def _stats(run: TransitionRun) -> Stats:
+def _stats(run: TransitionRun, named: bool) -> Stats:
     test = run.test.overall
     stats = [
         Stat(SW1, test.sw1, f"distance to the real transitions; the floor is {test.floor:.4f}"),
@@ -62,4 +72,4 @@ def _stats(run: TransitionRun) -> Stats:
                 f"from real input; a real step is {prediction.nothing_moves:.4f} long",
             )
         )
-    return Stats(stats)
+    return Stats(stats, f"{run.name}, on the test scenes" * named)

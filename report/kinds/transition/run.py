@@ -8,10 +8,10 @@ import numpy as np
 from report.runs.errors import ReadoutError
 from report.runs.folder import Run
 from report.runs.manifest import SUMMARY
-from report.scores.summary import Audit, Breakdown, Inference, Sampling, Summary
+from report.scores.summary import AUDIT, INFERENCE, Audit, Breakdown, Inference, Sampling, Summary
 from report.sources import Source
 
-PUBLISHED_UPDATES, TREND_UPDATES = 28_000, 6_000  # full runs of the route task's recipes
+PUBLISHED_UPDATES, OUR_UPDATES = 28_000, 6_000  # a full run of a published recipe, and of structured or continuous
 SPLITS = ("test", "train")
 
 
@@ -49,8 +49,8 @@ class TransitionRun:
     @property
     def remarks(self) -> list[str]:
         updates, unfinished = f"{self.summary.updates:,} updates", self.folder.status != "complete"
-        full = TREND_UPDATES if self.has_trend else PUBLISHED_UPDATES
-        short = bool(self.summary.benchmark.scenes) and not unfinished and self.summary.updates < full
+        full = OUR_UPDATES if self.folder.config.get("energy_weight") else PUBLISHED_UPDATES
+        short = not unfinished and self.summary.updates < full
         return self.source.remarks + [f"short run of {updates}"] * short + [f"figures after {updates}"] * unfinished
 
     def triples(self, split: str) -> dict[str, np.ndarray]:
@@ -79,13 +79,10 @@ class TransitionRun:
 @lru_cache(maxsize=1)  # two kinds ask in turn whether it is theirs
 def read_run(source: Source) -> TransitionRun | None:
     """None for another kind, and for a run that has not yet saved its first samples."""
-    run = source.run
-    if not run or run.manifest.kind != "transition" or not (run.has(SUMMARY) or run.status == "complete"):
+    if not (run := source.scored("transition")):
         return None
     summary = run.read(SUMMARY, Summary)
     if set(summary.sampling) != set(SPLITS):
         raise ReadoutError(f"{run.path / SUMMARY}: needs the figures of the splits {' and '.join(SPLITS)}")
-    inference = run.read("inference.json", Inference) if run.has("inference.json") else None
-    # `train audit` may add this file to a finished run, whose run.json then does not list it.
-    audited = run.has("audit.json") or (run.path / "audit.json").is_file()
-    return TransitionRun(source, run, summary, inference, run.read("audit.json", Audit) if audited else None)
+    inference = run.read(INFERENCE, Inference) if run.has(INFERENCE) else None
+    return TransitionRun(source, run, summary, inference, run.read(AUDIT, Audit) if run.has(AUDIT) else None)
