@@ -20,7 +20,7 @@ from report.export.studio import evaluate, open_studio
 from report.library import whole_shelf
 from report.page import Figure
 
-ROUNDS = 3
+ROUNDS = 5
 RECORD = """window.recorded = []; const draw = Plotly.toImage;
 Plotly.toImage = (plot, options) => (recorded.push([structuredClone(plot), options.width]), draw(plot, options)); 0"""
 

@@ -1,5 +1,6 @@
 """Every picture of a bundle."""
 
+import asyncio
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -30,20 +31,27 @@ def pictured(chapters: Sequence[Chapter]) -> Iterator[tuple[Page, Figure | Diagr
 async def draw_pictures(
     studio: Studio, chapters: Sequence[Chapter], *, previews: bool, files: bool, advance: Callable[[], None]
 ) -> Pictures:
-    pictures = Pictures()
+    pictures, wanted = Pictures(), []
     for page, block in pictured(chapters):
         if isinstance(block, Figure):
             width = HALF_WIDTH if block.half else WIDTH
             svgs = [await studio.draw(page, block.name, still.state, width) for still in block.stills]
             pictures.vectors[page.slug, block.name] = svgs
-            if previews:
-                pngs = [await studio.png(svg, PREVIEW_SCALE) for svg in svgs]
-                pictures.previews[page.slug, block.name] = [markup.data_uri(_small(png), "image/png") for png in pngs]
         else:
             svgs = [diagrams.to_svg(block.dot)]
         for kind in (block.files if isinstance(block, Figure) else ("png", "svg", "pdf")) if files else ():
-            pictures.files[f"{page.slug}-{block.name}.{kind}"] = await convert(studio, svgs[0], kind, block.title)
+            wanted.append((f"{page.slug}-{block.name}.{kind}", svgs[0], kind, block.title))
         advance()
+
+    async def make_previews() -> None:
+        for key, svgs in pictures.vectors.items() if previews else ():
+            pngs = [await studio.png(svg, PREVIEW_SCALE) for svg in svgs]
+            pictures.previews[key] = [markup.data_uri(_small(png), "image/png") for png in pngs]
+
+    async def make_files() -> None:
+        pictures.files = {name: await convert(studio, svg, kind, title) for name, svg, kind, title in wanted}
+
+    await asyncio.gather(make_previews(), make_files())  # PDFs print in another tab, so on another core
     return pictures
 
 

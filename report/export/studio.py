@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import pypdf
+from choreographer.browsers import Chromium
 from kaleido import Kaleido
 from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError
 
@@ -32,6 +33,13 @@ class NoBrowser(ReadoutError):
     def __init__(self) -> None:
         installer = Path(sys.executable).with_name("kaleido_get_chrome")
         super().__init__(f"no Chrome or Chromium was found. To install one, run: {installer}")
+
+
+class BareChromium(Chromium):
+    """Starts on an empty page, and calls nobody. Its usual first page takes longer to load than ours."""
+
+    def get_cli(self) -> Sequence[str]:
+        return [*super().get_cli(), "--disable-background-networking", "about:blank"]
 
 
 class Studio:
@@ -81,16 +89,16 @@ async def open_studio() -> AsyncIterator[Studio]:
             markup.render("studio.html", fonts=markup.fonts(), script=markup.script("studio"), plotly=plotly), "utf-8"
         )
         try:
-            browser = Kaleido(page_generator=easel, enable_extensions=False)
+            browser = Kaleido(page_generator=easel, browser_cls=BareChromium, enable_extensions=False)
         except ChromeNotFoundError:
             raise NoBrowser from None
         try:
             await _start(browser)
             yield Studio(browser, browser.get_tab())
+            await _close(browser)  # while it lives: on a dead browser, Kaleido waits two seconds for its pipe
         finally:
             _kill(browser)
-            with contextlib.suppress(Exception):  # it is dead; this only tidies its pipes and its profile
-                await asyncio.wait_for(browser.close(), 10)
+            await _close(browser)
 
 
 async def _start(browser: Kaleido) -> None:
@@ -104,6 +112,12 @@ async def _start(browser: Kaleido) -> None:
         raise ReadoutError(f"the browser did not start within {START_SECONDS} s; set BROWSER_PATH to one that works")
     if opening.exception():
         raise ReadoutError("the browser closed as it started; set BROWSER_PATH to one that works")
+
+
+async def _close(browser: Kaleido) -> None:
+    """Tidies its pipes and its profile. The pictures, or the error, are already in hand."""
+    with contextlib.suppress(Exception):
+        await asyncio.wait_for(browser.close(), 10)
 
 
 def _kill(browser: Kaleido) -> None:

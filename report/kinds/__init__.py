@@ -16,4 +16,4 @@ class Kind(Protocol):
         """The pages about all that `read` returned."""
 
 
-KINDS: tuple[Kind, ...] = (dynamics, transition, detector, search)
+KINDS: tuple[Kind, ...] = (transition, dynamics, detector, search)
