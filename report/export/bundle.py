@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rich.console import Console
 from rich.progress import Progress
 
 from report.export import FEWER_SAMPLES
 from report.export.archive import archive
-from report.export.offline import offline_page, store
+from report.export.offline import Stored, offline_page, store
 from report.export.pictures import draw_pictures, pictured
 from report.export.preface import Preface
 from report.export.studio import NoBrowser, open_studio
@@ -23,6 +24,7 @@ MAILABLE = 7_000_000  # mail adds a third, and many servers stop at 10 MB
 @dataclass(frozen=True)
 class Bundle:
     files: dict[str, bytes]
+    stored: Stored
     no_browser: NoBrowser | None = None  # if so, `files` holds index.html alone, without pictures
 
 
@@ -54,8 +56,8 @@ async def _make(
                 look = {"fonts": markup.fonts(), "styles": markup.stylesheet("paper")}
                 files["pdf"] = await studio.pdf(markup.render("readout.html", title=preface.title, **context, **look))
     except NoBrowser as missing:
-        page = offline_page(chapters, await stored if html else store(chapters), preface, {})
-        return Bundle({FILES["html"]: page}, missing)
+        parts = await stored if html else store(chapters)
+        return Bundle({FILES["html"]: offline_page(chapters, parts, preface, {})}, parts, missing)
     finally:
         await asyncio.wait([stored])
         stored.exception()  # seen, so that an earlier error is the only one reported
@@ -65,7 +67,7 @@ async def _make(
         documents = {FILES[kind]: files[kind] for kind in ("html", "pdf")}
         files["zip"] = archive(chapters, shelf.sources, preface, documents, pictures.files)
     progress.advance(task)
-    return Bundle({name: files[kind] for kind, name in FILES.items() if kind in formats})
+    return Bundle({name: files[kind] for kind, name in FILES.items() if kind in formats}, await stored)
 
 
 def size_advice(shelf: Shelf, bundle: Bundle, samples: int | None = None) -> str:
@@ -74,10 +76,10 @@ def size_advice(shelf: Shelf, bundle: Bundle, samples: int | None = None) -> str
     if size <= MAILABLE:
         return ""
 
-    def packed(count: int | None) -> float:
-        return sum(map(len, store(shelf.chapters(count)).contents)) * 3 / 4  # a ZIP undoes the base64
+    def packed(stored: Stored) -> float:
+        return sum(map(len, stored.contents)) * 3 / 4  # a ZIP undoes the base64
 
-    rest = size - packed(samples)
-    counts = (count for count in FEWER_SAMPLES if samples is None or count < samples)
-    fit = next((count for count in counts if rest + packed(count) <= MAILABLE), None)
+    room = MAILABLE - (size - packed(bundle.stored))
+    counts = sorted(count for count in FEWER_SAMPLES if samples is None or count < samples)
+    fit = max(takewhile(lambda count: packed(store(shelf.chapters(count))) <= room, counts), default=None)
     return f"Over 7 MB, which mail may refuse. {f'--samples {fit} would fit.' if fit else 'Export fewer runs.'}"

@@ -134,7 +134,8 @@ def test_without_a_browser_the_page_is_still_written_and_samples_trade_for_size(
 
 @slow
 def test_past_the_mail_limit_it_names_samples_that_fit():
-    advice = bundle.size_advice(whole_shelf(ARMS), bundle.Bundle({"bundle.zip": bytes(7_800_000)}))
+    shelf = whole_shelf(ARMS)
+    advice = bundle.size_advice(shelf, bundle.Bundle({"bundle.zip": bytes(7_800_000)}, bundle.store(shelf.chapters())))
     assert advice == "Over 7 MB, which mail may refuse. --samples 128 would fit."
 
 

@@ -110,19 +110,20 @@ def _table(cell: Cell, path: str, samples: int) -> dict[str, Packed]:
 def _boxes(cell: Cell, shown: int) -> dict[str, np.ndarray]:
     """For each detail view, the corners (2, 2) around all real transitions and the other paths' rows on show."""
     real = cell["real"]
-    rows = np.concatenate([real, *(found[:shown] for found in cell.values())])
-    points = np.stack([rows[:, :2], rows[:, :2] + rows[:, 2:4], rows[:, 4:]])
+    # Columns first, which NumPy reduces many times faster.
+    state, action, following = np.hstack([real.T, *(found[:shown].T for found in cell.values())]).reshape(3, 2, -1)
+    points = np.array([state, state + action, following], order="C")
+    low, high = points.min(0), points.max(0)
     heights = np.sort(real[:, 1])
     widest = np.diff(heights).argmax()
     parted = heights[widest + 1] - heights[widest] > np.linalg.norm(real[:, 2:4], axis=1).mean()
-    above = rows[:, 1] > heights[widest : widest + 2].mean()
+    above = state[1] > heights[widest : widest + 2].mean()
     # At the first and last times the routes meet, and both views show everything.
-    chosen = {
-        "fit": points,
-        "upper": points[:, above] if parted else points,
-        "lower": points[:, ~above] if parted else points,
+    chosen = {"fit": True, "upper": above if parted else True, "lower": ~above if parted else True}
+    return {
+        view: np.array([np.where(rows, low, np.inf).min(1), np.where(rows, high, -np.inf).max(1)])
+        for view, rows in chosen.items()
     }
-    return {view: np.stack([found.min((0, 1)), found.max((0, 1))]) for view, found in chosen.items()}
 
 
 def _ranges(boxes: Sequence[dict[str, np.ndarray]], whole: np.ndarray) -> dict[str, Json]:
