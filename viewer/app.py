@@ -1,5 +1,6 @@
 """The Dash app. Its callbacks send pages; the script that the offline file also runs draws them."""
 
+import re
 from typing import Any
 
 import flask
@@ -17,13 +18,21 @@ from viewer.downloads import add_downloads, export_panel
 LOCAL_HOSTS = ["127.0.0.1", "localhost"]  # any other name could be a web page's, rebound to this machine
 
 
+class ModernDash(Dash):
+    """Without Dash's polyfill for old browsers, which makes Plotly's drawing take nearly twice as long."""
+
+    def interpolate_index(self, *arguments: Any, **pieces: Any) -> str:
+        page = super().interpolate_index(*arguments, **pieces)
+        return re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", page)
+
+
 def create_app(catalogue: Catalogue) -> Dash:
     server = flask.Flask(__name__, static_folder=None)
     server.config["TRUSTED_HOSTS"] = LOCAL_HOSTS
     look = {"fonts": markup.fonts(), "styles": markup.stylesheet("screen", "viewer"), "icon": markup.icon()}
     index = markup.render("viewer.html", title=TITLE, script=markup.script("tables", "pages", "viewer"), **look)
     options: dict[str, Any] = {"server": server, "include_assets_files": False, "enable_mcp": False}
-    app = Dash(__name__, index_string=index, update_title=None, **options)
+    app = ModernDash(__name__, index_string=index, update_title=None, **options)
     app.layout = _layout()
     add_downloads(app, catalogue)
     app.clientside_callback("(view) => { window.showView(view); }", Input("view", "data"))

@@ -106,6 +106,10 @@ def status(address, host=None):
         return error.code, error.read()
 
 
+def test_nothing_replaces_the_browsers_own_fast_functions(visit, address):
+    assert visit(address).page.evaluate("window.core ?? window['__core-js_shared__'] ?? null") is None
+
+
 def test_it_answers_only_to_local_host_names(address):
     for path in ("", "part/inspect?key=page/inspect", "_dash-layout"):
         assert [status(address + path, host)[0] for host in (None, "localhost:1", "rebound.example")] == [200, 200, 400]
