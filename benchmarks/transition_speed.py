@@ -4,7 +4,6 @@ python -m benchmarks.transition_speed
 """
 
 import itertools
-import statistics
 import time
 from collections.abc import Callable
 
@@ -17,10 +16,11 @@ from train.transition.config import TransitionConfig
 from train.transition.routes import RouteTask
 from train.transition.trainer import Trainer
 
-ROUNDS, UPDATES = 9, 25
+ROUNDS, UPDATES = 15, 20
 
 
-def milliseconds(update: Callable[[], object]) -> float:
+def milliseconds(update: Callable[[], object], threads: int) -> float:
+    torch.set_num_threads(threads)
     began = time.perf_counter()
     for _ in range(UPDATES):
         update()
@@ -32,11 +32,10 @@ def main() -> None:
     trainer = Trainer(TransitionConfig(), RouteTask(8), use_device("cpu", 1))
     plain, rng, steps = PlainGan(trainer), np.random.default_rng(0), itertools.count(1)
     updates = (lambda: plain.update(trainer.batch(rng), trainer.batch(rng))), (lambda: trainer.update(next(steps)))
+    # All four take turns, so that a machine whose speed drifts treats them alike.
+    rounds = [[[milliseconds(update, threads) for update in updates] for threads in (1, 2)] for _ in range(ROUNDS)]
     print("threads  plain ms  ours ms  ratio")
-    for threads in (1, 2):
-        torch.set_num_threads(threads)
-        rounds = [[milliseconds(update) for update in updates] for _ in range(ROUNDS)]
-        slow, fast = (statistics.median(times) for times in zip(*rounds, strict=True))
+    for threads, (slow, fast) in enumerate(np.median(rounds, axis=0), 1):
         print(f"{threads:7}  {slow:8.1f}  {fast:7.1f}  {slow / fast:4.2f}x")
 
 

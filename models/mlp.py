@@ -1,5 +1,6 @@
 """Plain networks whose matrix products take the fastest route on each device."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -11,11 +12,12 @@ LEAK = 0.2
 _ONEDNN = torch.backends.mkldnn.is_available()
 
 
-def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None, leaky: bool = False) -> Tensor:
     """`x @ weight.T + bias`, outside autograd. On a CPU oneDNN is up to twice as fast as torch's default BLAS."""
-    if _ONEDNN and x.is_cpu and x.dtype == torch.float32 and min(*weight.shape, len(x)) >= 8:
-        return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
-    return F.linear(x, weight, bias)
+    if _ONEDNN and x.is_cpu and x.dtype == torch.float32 and min(*weight.shape, x.shape[0]) >= 8:
+        after = ("leaky_relu", [LEAK]) if leaky else ("none", [])
+        return torch.ops.mkldnn._linear_pointwise.default(x, weight, bias, *after, "")
+    return F.leaky_relu_(F.linear(x, weight, bias), LEAK) if leaky else F.linear(x, weight, bias)
 
 
 def _weight_gradient(delta: Tensor, x: Tensor) -> Tensor:
@@ -27,29 +29,45 @@ def _weight_gradient(delta: Tensor, x: Tensor) -> Tensor:
 
 def _gated(x: Tensor, activation: Tensor) -> Tensor:
     """`x` times the slope of the LeakyReLU that gave `activation`."""
-    return torch.ops.aten.leaky_relu_backward(x, activation, LEAK, True)
+    return torch.ops.aten.leaky_relu_backward.default(x, activation, LEAK, True)
 
 
-class _Linear(torch.autograd.Function):
+def _layer_inputs(x: Tensor, weights: Sequence[Tensor], biases: Sequence[Tensor | None]) -> list[Tensor]:
+    inputs = [x]
+    for weight, bias in zip(weights[:-1], biases[:-1], strict=True):
+        inputs.append(_product(inputs[-1], weight, bias, leaky=True))
+    return inputs
+
+
+class _Layers(torch.autograd.Function):
+    """Linear layers with LeakyReLU between them, as one node of the graph. `parameters` is weight, bias, weight, ..."""
+
     @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        ctx.save_for_backward(x, weight)
-        return _product(x, weight, bias)
+    def forward(ctx: Any, x: Tensor, *parameters: Tensor) -> Tensor:
+        weights, biases = parameters[::2], parameters[1::2]
+        inputs = _layer_inputs(x, weights, biases)
+        ctx.save_for_backward(*weights, *inputs)
+        return _product(inputs[-1], weights[-1], biases[-1])
 
     @staticmethod
     def backward(ctx: Any, delta: Tensor) -> tuple[Tensor | None, ...]:
-        x, weight = ctx.saved_tensors
-        wants_x, wants_weight, wants_bias = ctx.needs_input_grad
-        return (
-            _product(delta, weight.T) if wants_x else None,
-            _weight_gradient(delta, x) if wants_weight else None,
-            delta.sum(0) if wants_bias else None,
-        )
+        saved, (wants_x, *wants) = ctx.saved_tensors, ctx.needs_input_grad
+        depth = len(saved) // 2
+        gradients: list[Tensor | None] = [None] * len(wants)
+        for layer in reversed(range(depth)):
+            weight, x = saved[layer], saved[depth + layer]
+            if wants[2 * layer]:
+                gradients[2 * layer] = _weight_gradient(delta, x)
+            if wants[2 * layer + 1]:
+                gradients[2 * layer + 1] = delta.sum(0)
+            if layer:
+                delta = _gated(_product(delta, weight.T), x)
+        return _product(delta, weight.T) if wants_x else None, *gradients
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`F.linear` for x (n, in), differentiable once."""
-    return _Linear.apply(x, weight, bias)
+    return _Layers.apply(x, weight, bias)
 
 
 class Linear(nn.Linear):
@@ -68,9 +86,7 @@ class _ScoreAndSlope(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, *parameters: Tensor) -> tuple[Tensor, Tensor]:
         weights, biases = parameters[::2], parameters[1::2]
-        inputs = [x]
-        for weight, bias in zip(weights[:-1], biases[:-1], strict=True):
-            inputs.append(F.leaky_relu_(_product(inputs[-1], weight, bias), LEAK))
+        inputs = _layer_inputs(x, weights, biases)
         score = _product(inputs[-1], weights[-1], biases[-1])
 
         deltas, slope = [torch.ones_like(score)], weights[-1].expand(len(x), -1)
@@ -98,13 +114,19 @@ class MLP(nn.Module):
         self.widths, self.smooth = widths, smooth
         self.layers = nn.ModuleList(Linear(a, b) for a, b in pairwise(widths))
 
+    def _flat(self) -> list[Tensor]:
+        """`parameters()`, without its slow walk of the modules."""
+        return [part for layer in self.layers for part in (layer.weight, layer.bias)]
+
     def forward(self, x: Tensor) -> Tensor:
+        if not self.smooth:
+            return _Layers.apply(x, *self._flat())
         *hidden, last = self.layers
         for layer in hidden:
-            x = F.silu(layer(x)) if self.smooth else F.leaky_relu_(layer(x), LEAK)
+            x = F.silu(layer(x))
         return last(x)
 
     def score_and_slope(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """For one output: the scores (n, 1) and their gradients in x (n, in). No gradient flows back to x."""
         assert not self.smooth, "the closed form needs a piecewise linear network"
-        return _ScoreAndSlope.apply(x, *self.parameters())
+        return _ScoreAndSlope.apply(x, *self._flat())
