@@ -114,7 +114,7 @@ class MLP(nn.Module):
         self.widths, self.smooth = widths, smooth
         self.layers = nn.ModuleList(Linear(a, b) for a, b in pairwise(widths))
 
-    def _flat(self) -> list[Tensor]:
+    def _flat(self) -> list[Any]:
         """`parameters()`, without its slow walk of the modules."""
         return [part for layer in self.layers for part in (layer.weight, layer.bias)]
 
