@@ -41,8 +41,14 @@ async function openPage(article, plotlyLoaded) {
   return redraw();
 }
 
+let marked = null;
+
 function markNavigation() {
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${shown?.slug}` ? "page" : null;
+  const current = document.querySelector("nav a[aria-current]");
+  if (!current || current.hash === marked) return; // a live update must not move the reader
+  marked = current.hash;
+  current.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
 function saveLink() {
