@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from report.runs.errors import ReadoutError
 from report.runs.folder import Run
-from report.runs.manifest import CONFIG, MANIFEST
+from report.runs.manifest import CHECKPOINT, CONFIG, MANIFEST
 
 
 def source_name(env: str | None, data: Path | str | None) -> str:
@@ -23,3 +24,9 @@ def as_started(folder: Path, kind: str) -> tuple[str | None, int | None]:
         return None, None
     manifest = Run.open(folder).manifest
     return (str(folder / CONFIG), manifest.threads) if manifest.kind == kind else (None, None)
+
+
+def refuse_other_unfinished(folder: Path) -> None:
+    """A `--resume` that finds no run starts one, as a job that may be preempted needs. Not if another was meant."""
+    if others := sorted(str(path.parent) for path in folder.parent.glob(f"*/{CHECKPOINT}")):
+        raise ReadoutError(f"{folder}: nothing to resume; pass --out-dir {' or '.join(others)}, or leave out --resume")

@@ -17,13 +17,21 @@ class Settings(BaseModel):
 Recipe = TypeVar("Recipe", bound=Settings)
 
 
-def load_recipe(model: type[Recipe], kind: str, recipe: str, **overrides: Any) -> Recipe:
-    """The named recipe of this kind, or a YAML file, under the command line's overrides that are not None."""
+def load_recipe(model: type[Recipe], kind: str, recipe: str, base: str | None = None, **overrides: Any) -> Recipe:
+    """The named recipe of this kind, or a YAML file, under the command line's overrides that are not None.
+
+    A file changes the recipe that its own `base` names, or else `base`.
+    """
     named = {path.stem: path for path in sorted((assets.CONFIGS / kind).glob("*.yaml"))}
     path = named.get(recipe, Path(recipe))
     if not path.is_file():
         raise ReadoutError(f"{recipe}: no such file or recipe{nearest(recipe, [*named])}. Recipes: {', '.join(named)}")
-    settings = read_settings(path) | {key: value for key, value in overrides.items() if value is not None}
+    settings = read_settings(path)
+    if recipe not in named and (base := settings.pop("base", base)):
+        if str(base) not in named:
+            raise ReadoutError(f"{recipe}: base must be one of {', '.join(named)}")
+        settings = _changed(read_settings(named[base]), settings)
+    settings |= {key: value for key, value in overrides.items() if value is not None}
     try:
         return model.model_validate(settings)
     except ValidationError as error:
@@ -34,7 +42,12 @@ def load_recipe(model: type[Recipe], kind: str, recipe: str, **overrides: Any) -
                     key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", ())
                 ]
                 key = ".".join(map(str, problem["loc"]))
-                raise ReadoutError(
-                    f"{recipe}: unknown setting {key}{nearest(str(problem['loc'][-1]), known)}"
-                ) from None
+                hint = nearest(str(problem["loc"][-1]).replace("learning_rate", "lr"), known, cutoff=0.6)
+                hint = hint or "; any run's config.yaml lists the settings"
+                raise ReadoutError(f"{recipe}: unknown setting {key}{hint}") from None
         raise invalid(recipe, error) from None
+
+
+def _changed(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    groups = (key for key in changes if isinstance(changes[key], dict) and isinstance(settings.get(key), dict))
+    return settings | changes | {key: settings[key] | changes[key] for key in groups}

@@ -49,8 +49,7 @@ def read_outputs(path: Path) -> Outputs:
         raise ReadoutError(f"{path}: {widest:,} values a state or action; the limit is {MAX_COORDINATES:,}")
     real = Triples(state, action, next_state)
     predicted = _aligned(path, data, "predicted_next_state", state.shape[1])
-    group, split = (_aligned(path, data, name, 1) for name in ("group", "split"))
-    group, split = (None if found is None else found[:, 0] for found in (group, split))
+    group, split = (labels(path, data, name) for name in ("group", "split"))
     generated = _generated(path, data, real)
     return Outputs(real, data.row, state_names(path, data), predicted, generated, group, split, _unread(data))
 
@@ -62,6 +61,12 @@ def state_names(path: Path, data: Transitions) -> tuple[str, ...] | None:
     if len(names) != size:
         raise ReadoutError(f"{path}: state_names has {len(names)} names for {size} coordinates")
     return tuple(map(label_text, names.tolist()))
+
+
+def labels(path: Path, data: Transitions, name: str) -> np.ndarray | None:
+    """(n,), if the file has them."""
+    found = _aligned(path, data, name, 1)
+    return None if found is None else found[:, 0]
 
 
 def label_text(label: object) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
-from train.folders import default_folder, source_name
+from report.runs.errors import ReadoutError
+from train.folders import default_folder, refuse_other_unfinished, source_name
 
 
 @pytest.mark.parametrize(
@@ -16,3 +17,11 @@ from train.folders import default_folder, source_name
 )
 def test_a_default_folder_is_named_after_the_source_and_the_recipe(env, data, recipe, name):
     assert default_folder("kind", source_name(env, data), recipe).parts == ("results", "kind", name)
+
+
+def test_resuming_nothing_points_to_the_unfinished_run(tmp_path):
+    refuse_other_unfinished(tmp_path / "default")
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/checkpoint.pt").touch()
+    with pytest.raises(ReadoutError, match=r"nothing to resume; pass --out-dir .*mine,"):
+        refuse_other_unfinished(tmp_path / "default")

@@ -2,6 +2,7 @@ import pytest
 from pydantic import Field
 
 from report.runs.errors import ReadoutError
+from train.detector.config import DetectorConfig
 from train.devices import use_device
 from train.recipes import Settings, load_recipe
 
@@ -22,6 +23,21 @@ def test_a_config_as_windows_saves_and_people_type_it(tmp_path):
 
 def test_the_command_line_overrides_the_file(tmp_path):
     assert loaded(tmp_path, b"rate: 2\nsteps: 3", steps=5, rate=None) == Recipe(rate=2, steps=5)
+
+
+def test_a_file_changes_the_recipe_that_would_run_without_it(tmp_path):
+    def detector(text):
+        (tmp_path / "mine.yaml").write_text(text)
+        return load_recipe(DetectorConfig, "detector", str(tmp_path / "mine.yaml"), "pixels")
+
+    changed = detector("lr: 0.5\nevaluation: {policy_episodes: 3}")
+    assert (changed.encoder, changed.lr) == ("keypoint", 0.5)
+    assert (changed.evaluation.policy_episodes, changed.evaluation.loop_episodes) == (3, 200)
+    assert detector("base: classic") == load_recipe(DetectorConfig, "detector", "classic", "pixels")
+    with pytest.raises(ReadoutError, match="base must be one of classic, default, pixels"):
+        detector("base: [1]")
+    with pytest.raises(ReadoutError, match=r"learning_rate \(did you mean lr"):
+        detector("learning_rate: 1")
 
 
 @pytest.mark.parametrize(

@@ -80,13 +80,13 @@ def resolve(
     from train.detector.data import has_sprites
     from train.recipes import load_recipe
 
-    def load(name: str) -> DetectorConfig:
-        config = load_recipe(
-            model or DetectorConfig, "detector", name, noop=noop, good=good and str(good), epochs=epochs, seed=seed
-        )
+    def load(name: str, base: str | None = None) -> DetectorConfig:
+        given = {"noop": noop, "good": good and str(good), "epochs": epochs, "seed": seed}
+        config = load_recipe(model or DetectorConfig, "detector", name, base, **given)
         return config.model_copy(update={"env": env, "data": data and str(data)}) if env or data else config
 
     config = load(recipe or "default")
     if bool(config.env) == bool(config.data):
         raise ReadoutError("give either --env ENV or --data FILE")
-    return load("pixels") if recipe is None and has_sprites(config) else config
+    chosen = recipe and "encoder" in config.model_fields_set  # as every named recipe and every run's config does
+    return load(recipe or "pixels", "pixels") if not chosen and has_sprites(config) else config

@@ -53,7 +53,7 @@ def _classic_beside(config: DetectorConfig) -> list[DetectorConfig]:
     updates = config.evaluation.classic_updates
     if not (updates and (config.good or config.env in NAMES)):
         return []
-    shared = {"seed": config.seed, "epochs": config.epochs, "updates_per_epoch": updates}
+    shared: dict[str, Any] = {"seed": config.seed, "epochs": config.epochs, "updates_per_epoch": updates}
     return [load_recipe(DetectorConfig, "detector", "classic", **shared)]
 
 

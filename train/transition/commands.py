@@ -27,15 +27,20 @@ def transition(
     from report.runs.folder import Run
     from report.scores.summary import INFERENCE, Inference
     from train.devices import use_device
-    from train.folders import as_started, default_folder, source_name
+    from train.folders import as_started, default_folder, refuse_other_unfinished, source_name
     from train.recipes import load_recipe
     from train.transition.config import TransitionConfig
     from train.transition.loop import train_transition
 
     folder = out_dir or default_folder("transition", source_name(None, data), config)
     its_recipe, its_threads = as_started(folder, "transition") if resume else (None, None)
-    recipe = config or its_recipe or ("continuous" if data else "default")
-    settings = load_recipe(TransitionConfig, "transition", recipe, data=data and str(data), steps=steps, seed=seed)
+    if resume and not (its_recipe or config or data or steps):  # nothing says what a new run should be
+        refuse_other_unfinished(folder)
+    base = "continuous" if data else "default"
+    recipe = config or its_recipe or base
+    settings = load_recipe(
+        TransitionConfig, "transition", recipe, base, data=data and str(data), steps=steps, seed=seed
+    )
     where = use_device(device, threads or its_threads or 1)
     test = train_transition(settings, folder, where, resume).sampling["test"].overall
     echo(f"{folder}: test SW1 {test.sw1:.4f} (floor {test.floor:.4f}), coverage {test.coverage:.1%}")

@@ -1,4 +1,4 @@
-"""A user's file of continuous transitions as a task, with whole episodes held out."""
+"""A user's file of continuous transitions as a task, with its own split or whole episodes held out."""
 
 import hashlib
 from pathlib import Path
@@ -7,7 +7,8 @@ import numpy as np
 
 from models.layout import Layout
 from report.runs.errors import ReadoutError
-from report.runs.outputs import state_names
+from report.runs.outputs import label_text, labels, state_names
+from report.runs.splits import held_out_first, is_held_out, is_training
 from report.runs.transitions import Transitions, read_transitions
 from report.scores.distances import is_displacement
 from report.scores.summary import Benchmark, Scaler, fingerprint
@@ -27,7 +28,7 @@ class DataTask:
         self.layout = Layout(state.shape[1], action.shape[1], features=context.shape[1])
 
         rng = np.random.default_rng(SPLIT_SEED)
-        rows = _split_rows(path, data.episode, held_out, rng)
+        rows = _split_rows(path, data, held_out, rng)
         scaler, context_scaler = Scaler.fit(triples[rows["train"]]), Scaler.fit(context[rows["train"]])
         self._triples, self._context = triples[rows["train"]], _standard(context_scaler, context[rows["train"]])
         self.splits = {}
@@ -96,15 +97,37 @@ def _columns(path: Path, data: Transitions) -> list[np.ndarray]:
     return columns
 
 
-def _split_rows(path: Path, episode: np.ndarray, held_out: float, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def _split_rows(path: Path, data: Transitions, held_out: float, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    trained, tested = _own_split(path, data) or _by_episode(path, data.episode, held_out, rng)
+    rows = {"train": np.flatnonzero(trained), "test": np.flatnonzero(tested)}
+    for name, own in rows.items():
+        if len(own) < MIN_ROWS:
+            raise ReadoutError(f"{path}: only {len(own)} rows fall in the {name} split, which needs {MIN_ROWS}")
+    return rows
+
+
+def _own_split(path: Path, data: Transitions) -> tuple[np.ndarray, np.ndarray] | None:
+    """Which rows to train on and which to test, if the file says. A second held-out split stays unused."""
+    if (split := labels(path, data, "split")) is None:
+        return None
+    found, index, counts = np.unique(split, return_inverse=True, return_counts=True)
+    names = [label_text(label) for label in found.tolist()]
+    if len(names) < 2:
+        return None
+    training = set(filter(is_training, names)) or {name for name in names if not is_held_out(name)}
+    others = {name: int(count) for name, count in zip(names, counts, strict=True) if name not in training}
+    if not (training and others):
+        raise ReadoutError(f"{path}: split has {', '.join(names[:8])}; label the rows train and test, or leave it out")
+    return np.isin(names, list(training))[index], index == names.index(held_out_first(others)[0])
+
+
+def _by_episode(
+    path: Path, episode: np.ndarray, held_out: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     episodes = episode.max() + 1
     if episodes < 2:
         raise ReadoutError(
             f"{path}: one episode, so none can be held out; mark episode ends with terminals or timeouts"
         )
     tested = np.isin(episode, rng.permutation(episodes)[: np.clip(round(held_out * episodes), 1, episodes - 1)])
-    rows = {"train": np.flatnonzero(~tested), "test": np.flatnonzero(tested)}
-    for name, own in rows.items():
-        if len(own) < MIN_ROWS:
-            raise ReadoutError(f"{path}: only {len(own)} rows fall in the {name} split, which needs {MIN_ROWS}")
-    return rows
+    return ~tested, tested

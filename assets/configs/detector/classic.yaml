@@ -17,3 +17,4 @@ epochs: 15
 updates_per_epoch: 250
 evaluation:
   classic_updates: 0
+encoder: auto

@@ -31,6 +31,18 @@ def test_whole_episodes_are_held_out_from_training_and_from_the_scaler(save, epi
     assert np.allclose(test.real[:, 4:], episodes["next_state"][test.saved["row"]])
 
 
+@pytest.mark.parametrize("names", [("train", "val", "test"), ("fit", "other", "holdout"), ("a", "val", "Test")])
+def test_a_files_own_split_is_kept(save, names):
+    task = DataTask(save(split=np.repeat(names, [180, 60, 60])), 0.2, 512)
+    assert set(task.draw(5000, np.random.default_rng(0))[0][:, 0]) == set(range(6))
+    assert set(task.splits["test"].real[:, 0]) == {8, 9}
+
+
+def test_a_split_that_does_not_say_what_to_train_on_is_refused(save):
+    with pytest.raises(ReadoutError, match="split has 0, 1; label the rows train and test"):
+        DataTask(save(split=np.arange(300) // 200), 0.2, 512)
+
+
 @pytest.mark.parametrize("context", [None, np.arange(300.0), np.random.default_rng(1).normal(50, 9, (300, 2))])
 def test_a_run_on_a_file_outlives_the_file(cli, train, save, context):
     path = save(state_names=["a", "b", "雪"], **({} if context is None else {"context": context}))
