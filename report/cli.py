@@ -2,12 +2,15 @@
 
 import signal
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from report import TITLE
 from report.runs.errors import ReadoutError, run_command
+
+if TYPE_CHECKING:
+    from report.library import Shelf
 
 app = typer.Typer(
     help="Turn runs, or your own arrays, into reports.",
@@ -39,7 +42,6 @@ def bundle(
     from report.export.bundle import FILES, make_bundle, size_advice
     from report.export.destination import check_destination, deliver
     from report.export.preface import Preface, read_notes
-    from report.library import whole_shelf
     from report.runs.files import free_name, printable
     from report.sources import slug
 
@@ -50,7 +52,7 @@ def bundle(
     preface = Preface(printable(title), read_notes(notes) if notes else "")
     if out:
         check_destination(out, [FILES[kind] for kind in kinds])
-    shelf = whole_shelf(runs or [])
+    shelf = _read(runs)
     made = make_bundle(shelf, kinds, preface, samples)
     folder = out or free_name(Path("bundles", slug(preface.title)))
     deliver(folder, made.files)
@@ -70,15 +72,21 @@ def bundle(
 @app.command()
 def leaderboard(runs: Runs = None, json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
     """Rank the transition models that can be compared, and list the others apart. Detectors get their own tables."""
-    from report.library import whole_shelf
     from report.render.terminal import leaderboards_json, print_leaderboards
 
-    boards = [
-        (chapter.title, tables) for chapter in whole_shelf(runs or []).chapters() if (tables := chapter.leaderboard())
-    ]
+    boards = [(chapter.title, tables) for chapter in _read(runs).chapters() if (tables := chapter.leaderboard())]
     if not boards:
         raise ReadoutError(f"{', '.join(map(str, runs or [Path('results')]))}: nothing to rank")
     print(leaderboards_json(boards)) if json else print_leaderboards(boards)
+
+
+def _read(runs: list[Path] | None) -> "Shelf":
+    from report.library import whole_shelf
+
+    shelf = whole_shelf(runs or [])
+    for line in (line for chapter in shelf.chapters() for line in chapter.warnings()):
+        typer.echo(f"warning: {line}", err=True)
+    return shelf
 
 
 def main() -> None:

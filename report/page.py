@@ -231,3 +231,4 @@ class Chapter:
     pages: Sequence[Page]
     sources: Sequence[str]  # keys of the runs and files that it shows
     leaderboard: Callable[[], Sequence[Table]] = tuple
+    warnings: Callable[[], Sequence[str]] = tuple  # for the terminal too, so that the author sees them before mailing

@@ -56,7 +56,8 @@ def chart(traces: Json | Sequence[Json], x: dict[str, Json], y: dict[str, Json],
 
 
 def line(name: Json, x: Json, y: Json, ink: str, dash: str = "solid") -> dict[str, Json]:
-    return {"name": name, "x": x, "y": y, "mode": "lines", "line": {"color": colour(ink), "width": 2, "dash": dash}}
+    mode = "markers" if isinstance(x, list) and len(x) == 1 and x != [None] else "lines"  # one point makes no line
+    return {"name": name, "x": x, "y": y, "mode": mode, "line": {"color": colour(ink), "width": 2, "dash": dash}}
 
 
 def key(name: str, ink: str, symbol: str = "", size: int = 8) -> dict[str, Json]:

@@ -6,17 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import assets
 from report.export.offline import store
 from report.kinds.dynamics.digest import EVERY
 from report.kinds.dynamics.finding import faults, finding
 from report.kinds.dynamics.model import models_of
-from report.kinds.dynamics.panels import origin_control
+from report.kinds.dynamics.panels import model_control, origin_control
 from report.kinds.dynamics.study import Study
 from report.library import whole_shelf
 from report.page import Table, Text
 from report.render import markup
 from report.runs.errors import ReadoutError
-from tests.support import model_arrays, saved
+from tests.support import command, model_arrays, saved
 
 
 def model(tmp_path, name="mine", **arrays):
@@ -162,6 +163,30 @@ def test_a_mean_that_a_few_rows_make_is_called_that(tmp_path):
     arrays = model_arrays()
     arrays["predicted_next_state"][5, 0] = 1e6
     assert "A few rows make that mean: 95% have an error of at most 0.5." in finding(Study([model(tmp_path, **arrays)]))
+
+
+@pytest.mark.parametrize(
+    ("names", "leading"), [(("fit", "holdout"), "holdout"), ((0, 1), "1"), (("new", "train"), "new")]
+)
+def test_the_held_out_split_leads(tmp_path, names, leading):
+    study = Study([model(tmp_path, **model_arrays(), split=np.repeat(names, [300, 100]))])
+    assert study.split == leading
+    assert bool(faults(study)) == (leading == "1")
+
+
+def test_the_pages_open_on_the_best_model_that_is_no_control(tmp_path):
+    good = model_arrays()
+    poor = good | {"predicted_next_state": good["state"] + 9}
+    assert model_control(Study([model(tmp_path, "poor", **poor), model(tmp_path, "good", **good)])).initial == "good"
+    pendulum = Study(models_of(whole_shelf([assets.RUNS / "pendulum"]).sources[0]))
+    assert finding(pendulum).startswith("pendulum predicts")
+    assert "pendulum (control) does better" in finding(pendulum)
+
+
+def test_the_terminal_names_a_misspelt_array_too(tmp_path):
+    arrays = model_arrays()
+    path = saved(tmp_path / "mine.npz", y_pred=arrays.pop("predicted_next_state"), **arrays)
+    assert "did you mean predicted_next_state" in command("report", "leaderboard", path).stderr
 
 
 def test_misspelt_arrays_are_named(tmp_path):

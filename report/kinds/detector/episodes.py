@@ -45,6 +45,8 @@ def _gallery(run: DetectorRun, kind: str) -> Gallery:
         title, outcomes = "False alarms", ("kept apart", "taken for one state")
         pairs = "Recent steps of a good episode in different true states" if names else "Random pairs of steps"
         caption = f"{pairs}, which the encoder puts closest. One such pair is a false visit; an alarm needs more."
+    if not ((worst.distance < threshold) != (kind == "miss")).any():
+        title, caption = f"{title}: none among these pairs", f"{pairs}. These came nearest to being a mistake."
     caption += f" The threshold is {threshold:.3g}."
     caption += (
         f" True states are ({', '.join(names)})." if names else " Without ground truth, a pair may be no mistake."

@@ -26,7 +26,9 @@ def latent(run: DetectorRun) -> list[Section]:
     probe: list[Block] = [probe_table(summary)] if summary.probe_error else []
     logged = [name for row in log[-1:] for name in row if name not in ("step", "epoch", "loss")]
     terms = {"loss": "weighted loss"} | {name: f"{name} term" for name in logged if name.isidentifier()}
-    training = curves(run.key, {run.source.name: log}, terms, "Means over each epoch. The terms are unweighted.")
+    training = curves(
+        run.key, {run.source.name: log}, terms, "Means over each epoch. The loss is the weighted sum of the terms."
+    )
     opening: list[Block] = [
         Text(proxy_finding(summary), "finding"),
         Text(METHOD),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from report.kinds.dynamics.compare import compare
+from report.kinds.dynamics.finding import faults
 from report.kinds.dynamics.inspect import inspect
 from report.kinds.dynamics.leaderboard import leaderboard
 from report.kinds.dynamics.model import Model, models_of
@@ -28,4 +29,4 @@ def _chapter(study: Study, samples: int | None) -> Chapter:
         Page(f"{study.key}-compare", "Compare", partial(compare, study)),
     ]
     sources = list(dict.fromkeys(model.source.key for model in study.models))
-    return Chapter(study.title, pages, sources, partial(leaderboard, study))
+    return Chapter(study.title, pages, sources, partial(leaderboard, study), partial(faults, study))

@@ -6,6 +6,7 @@ from report.kinds.dynamics.digest import EVERY, UNSPLIT, Group
 from report.kinds.dynamics.leaderboard import relative, standings
 from report.kinds.dynamics.model import Model
 from report.kinds.dynamics.study import Study
+from report.runs.splits import is_held_out, is_training
 
 MARGIN = 1.2  # times the median, before a coordinate or a group is called the weakest
 
@@ -17,11 +18,11 @@ def finding(study: Study) -> str:
     sentences = []
     if group.errors:
         sentences += _predictions(leader, group, where)
-        for rival, error in ((rival, found.errors.mean) for rival, found in board.ranked[1:2] if found.errors):
+        rivals = [(model, found.errors.mean) for model, found in board.ranked if found.errors and model is not leader]
+        for rival, error in rivals[:1]:
             level = f"{error:.3g}" == f"{group.errors.mean:.3g}"
-            sentences.append(
-                f"{rival.name} is level with it." if level else f"{rival.name} comes next, with {error:.3g}."
-            )
+            standing = f"{'does better' if error < group.errors.mean else 'comes next'}, with {error:.3g}"
+            sentences.append(f"{rival.name} {'is level with it' if level else standing}.")
         sentences += _weak_spots(study, leader)
     sampled = [(model, found.match) for model, found in [board.leader, *board.ranked] if found.match]
     for model, found in sampled[:1]:
@@ -73,8 +74,10 @@ def _standing_out(errors: Mapping[str, float]) -> str | None:
 
 
 def faults(study: Study) -> list[str]:
-    """What the files hold that no score includes."""
+    """What the files hold that no score includes, and what had to be guessed."""
     lines = []
+    if len(study.splits) > 1 and not any(is_held_out(label) or is_training(label) for label in study.splits):
+        lines.append(f"No split is labelled train or test, so the headline figures are of the smallest, {study.split}.")
     for model in study.models:
         for what, rows in model.digest.not_finite.items():
             first = f"row{'s' * (len(rows) > 1)} " + ", ".join(map(str, rows[:5])) + ", …" * (len(rows) > 5)

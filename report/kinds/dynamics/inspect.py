@@ -49,8 +49,9 @@ def inspect(study: Study, samples: int | None) -> list[Section]:
         f"{panels.reading(study)} Each selection carries a random sample of at most {carried:,} rows"
         f"{f', beside the {listed} worst' * bool(listed)}. The figures above the panels do not depend on it."
     )
-    stills = [Still({"beside": other.key}) for other in study.models[1:2]]
-    first = study.models[0].digest.splits.get(study.split)
+    leader, *others = sorted(study.models, key=lambda other: other.key != model.initial)
+    stills = [Still({"beside": other.key}) for other in others[:1]]
+    first = leader.digest.splits.get(study.split)
     if first and (marks := first.worst.get("prediction")) and marks.labels:
         stills.append(
             Still(_opening(ALL_WORST, np.abs(marks.error).sum(0)), f"The {len(marks.labels)} worst predictions")

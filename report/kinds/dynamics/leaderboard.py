@@ -35,7 +35,9 @@ class Standings:
 
     @property
     def leader(self) -> tuple[Model, Group]:
-        return (self.ranked or self.apart)[0][:2]
+        """The model that the pages open on. A control is only there to be compared with."""
+        listed = self.ranked + [(model, group) for model, group, _ in self.apart]
+        return min(listed, key=lambda pair: pair[0].is_control)
 
 
 def relative(group: Group) -> float | None:

@@ -60,8 +60,9 @@ def _limits(study: Study, leader: Model, group: Group) -> list[str]:
     if leader.run:
         episodes, rows = leader.run.summary.benchmark.episodes, leader.run.summary.benchmark.rows
         limits += [
-            f"The run learned from {episodes.get('train', 0):,} episodes, and {episodes.get('test', 0):,} whole "
-            f"episodes were held out. Scores use a random {group.rows:,} of their {rows.get('test', 0):,} transitions.",
+            f"The run learned from {rows.get('train', 0):,} transitions in {episodes.get('train', 0):,} episodes. "
+            f"Scores use a random {group.rows:,} of {rows.get('test', 0):,} held-out transitions, from "
+            f"{episodes.get('test', 0):,} episodes.",
             "Each run is one seed. Its encoder is deterministic: it gives one outcome for each input.",
         ]
     else:

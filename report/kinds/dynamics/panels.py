@@ -10,6 +10,7 @@ from report.expressions import Json, Packed, Parts, load, named, pick, rows, spa
 from report.figures.chart import by_screen, key, literal
 from report.figures.transitions import Frame, Panel, Strip, Track, legend, transitions
 from report.kinds.dynamics.digest import DRAWN, EVERY, WORST, Group, Marks
+from report.kinds.dynamics.leaderboard import standings
 from report.kinds.dynamics.model import Model
 from report.kinds.dynamics.study import Study
 from report.kinds.transition.measures import scores_line
@@ -35,7 +36,8 @@ class Selection:
 
 
 def model_control(study: Study) -> Control:
-    return Control("model", "Model", {model.key: model.name for model in study.models}, keeps_zoom=True)
+    names = {model.key: model.name for model in study.models}
+    return Control("model", "Model", names, standings(study).leader[0].key, keeps_zoom=True)
 
 
 def coordinate_controls(study: Study) -> tuple[Control, Control]:

@@ -9,6 +9,7 @@ from report.kinds.dynamics.digest import EVERY
 from report.kinds.dynamics.model import Model
 from report.kinds.transition.run import TransitionRun
 from report.page import Control
+from report.runs.splits import held_out_first
 
 SHORT = 0.1  # of a standard deviation: about five pixels
 
@@ -44,15 +45,8 @@ class Study:
 
     @cached_property
     def splits(self) -> list[str]:
-        """Held-out rows first."""
-        found = dict.fromkeys(split for model in self.models for split in model.digest.splits)
-        return sorted(
-            found,
-            key=lambda split: (
-                [not split.lower().startswith(start) for start in ("test", "val", "eval")]
-                + [split.lower().startswith("train")]
-            ),
-        )
+        found = (pair for model in self.models for pair in model.digest.splits.items())
+        return held_out_first({label: split.groups[EVERY].rows for label, split in found})
 
     @property
     def split(self) -> str:

@@ -24,7 +24,7 @@ def finding(run: SearchRun) -> str:
     if not (best := study.best) or not best.scores:
         return f"{opening}, none gave a usable encoder."
     if best.recipe:
-        return f"{opening}, none beat the recipe's own settings, which have {_score(best.scores, objective)}."
+        return f"{opening}, none beat the recipe's own settings, which have {_score(best.scores, objective)} in tuning."
     said = f"{opening}, trial {best.number} did best, with {_score(best.scores, objective)}"
     if recipe and recipe.can_win and recipe.scores:
         said += f" against the recipe's {recipe.scores.of(objective):{FORMATS[objective]}}"

@@ -68,6 +68,8 @@ def settings_table(run: SearchRun, best: Trial) -> Table:
 def unseen_table(saved: Saved) -> Table:
     rows: list[Row] = [[f"trial {saved.number}", *_scores(saved.scores)], ["recipe", *_scores(saved.recipe)]]
     caption = "The best of many trials is partly lucky, so both were trained again and scored on fresh episodes."
+    if saved.scores == saved.recipe:  # the recipe won
+        rows, caption = rows[1:], "It was trained again and scored on fresh episodes."
     table = Table("unseen", "On episodes that the search never saw", (Measure("Settings"), *SCORES), rows, (), caption)
     return without_blanks(table)
 
