@@ -8,11 +8,12 @@ from report.runs.errors import ReadoutError
 from train.options import MAX_THREADS
 
 
-def use_device(name: str, threads: int) -> torch.device:
+def use_device(name: str, threads: int, own: str | None = None) -> torch.device:
+    """`own` is where the run was trained. `auto` stays there if it can, since another device rounds differently."""
     present = ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]
     present += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     if name == "auto":
-        name = "cuda" if "cuda" in present else "cpu"
+        name = next(choice for choice in (own, "cuda", "cpu") if choice in present)
     if name not in present:
         raise ReadoutError(f"--device {name}: no such device here; found: {', '.join(present)}")
     torch.set_num_threads(min(max(threads, 1), MAX_THREADS))  # the number may come from a stranger's run.json

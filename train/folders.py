@@ -1,6 +1,7 @@
 """Where a run goes, and what a run that goes on keeps."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from report.runs.errors import ReadoutError
 from report.runs.folder import Run
@@ -18,12 +19,20 @@ def default_folder(kind: str, source: str, recipe: str | None) -> Path:
     return Path("results", kind, "-".join(filter(None, (source, named))) or "default")
 
 
-def as_started(folder: Path, kind: str) -> tuple[str | None, int | None]:
-    """The recipe and the threads of the run in this folder, if any. Other threads would add in another order."""
+class Started(NamedTuple):
+    """What a run keeps when it goes on. Other threads or another device would add in another order."""
+
+    recipe: str | None = None
+    threads: int = 1
+    device: str | None = None
+
+
+def as_started(folder: Path, kind: str) -> Started:
+    """Of the run in this folder, if there is one."""
     if not ((folder / MANIFEST).is_file() and (folder / CONFIG).is_file()):
-        return None, None
+        return Started()
     manifest = Run.open(folder).manifest
-    return (str(folder / CONFIG), manifest.threads) if manifest.kind == kind else (None, None)
+    return Started(str(folder / CONFIG), manifest.threads, manifest.device) if manifest.kind == kind else Started()
 
 
 def refuse_other_unfinished(folder: Path) -> None:

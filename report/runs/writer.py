@@ -91,7 +91,7 @@ def writing(
     try:
         earlier = _earlier(folder, kind, settings, resume)
         writer = RunWriter(folder, earlier or _new(folder, kind, device, threads))
-        writer.update(status="running", error=None, files={})
+        writer.update(status="running", error=None, files={}, device=device, threads=threads)
         with writer.file(CONFIG) as file:
             file.write(settings_text(settings).encode())
         (folder / METRICS).touch()

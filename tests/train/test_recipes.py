@@ -64,3 +64,8 @@ def test_an_unknown_recipe_suggests_the_nearest():
 def test_a_device_that_is_not_there():
     with pytest.raises(ReadoutError, match="--device cuda:99: no such device here; found: cpu"):
         use_device("cuda:99", 1)
+
+
+def test_auto_takes_the_runs_own_device_only_if_it_is_here():
+    assert use_device("auto", 1, "cpu").type == "cpu"
+    assert use_device("auto", 1, "cuda:99") == use_device("auto", 1)

@@ -56,12 +56,12 @@ def detector(
     from train.detector.run import train_detector
     from train.detector.verdict import verdict
     from train.devices import use_device
-    from train.folders import as_started, default_folder, source_name
+    from train.folders import Started, as_started, default_folder, source_name
 
     folder = out_dir or default_folder("detector", source_name(env, data), config)
-    its_recipe, its_threads = as_started(folder, "detector") if resume else (None, None)
-    where = use_device(device, threads or its_threads or 1)
-    settings = resolve(env, data, noop, good, config or its_recipe, epochs, seed)
+    started = as_started(folder, "detector") if resume else Started()
+    where = use_device(device, threads or started.threads, started.device)
+    settings = resolve(env, data, noop, good, config or started.recipe, epochs, seed)
     print(f"{folder}\n{verdict(train_detector(settings, folder, where, resume))}")
 
 

@@ -48,12 +48,12 @@ def search(
     if study and not storage:
         raise ReadoutError("--study names a study in --storage; without one, --out-dir tells studies apart")
     folder = out_dir or default_folder("search", source_name(env, data), config)
-    its_recipe, its_threads = as_started(folder, "search")
+    started = as_started(folder, "search")
     # The best trial is trained again with as many, to come out the same.
-    share = max(threads // jobs, 1) if threads else its_threads or 1
-    where = use_device(device, share)
+    share = max(threads // jobs, 1) if threads else started.threads
+    where = use_device(device, share, started.device)
     place = Database.at(storage, heartbeat) if storage else Journal(folder / STUDY_FOLDER)
-    settings = resolve(env, data, noop, good, config or its_recipe, epochs, seed, SearchConfig)
+    settings = resolve(env, data, noop, good, config or started.recipe, epochs, seed, SearchConfig)
     given = {"trials": trials, "objective": objective, "prune": prune}
     chosen = SearchConfig.model_validate(dict(settings) | {k: v for k, v in given.items() if v is not None})
     source = source_name(chosen.env, chosen.data)

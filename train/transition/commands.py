@@ -27,21 +27,21 @@ def transition(
     from report.runs.folder import Run
     from report.scores.summary import INFERENCE, Inference
     from train.devices import use_device
-    from train.folders import as_started, default_folder, refuse_other_unfinished, source_name
+    from train.folders import Started, as_started, default_folder, refuse_other_unfinished, source_name
     from train.recipes import load_recipe
     from train.transition.config import TransitionConfig
     from train.transition.loop import train_transition
 
     folder = out_dir or default_folder("transition", source_name(None, data), config)
-    its_recipe, its_threads = as_started(folder, "transition") if resume else (None, None)
-    if resume and not (its_recipe or config or data or steps):  # nothing says what a new run should be
+    started = as_started(folder, "transition") if resume else Started()
+    if resume and not (started.recipe or config or data or steps):  # nothing says what a new run should be
         refuse_other_unfinished(folder)
     base = "continuous" if data else "default"
-    recipe = config or its_recipe or base
+    recipe = config or started.recipe or base
     settings = load_recipe(
         TransitionConfig, "transition", recipe, base, data=data and str(data), steps=steps, seed=seed
     )
-    where = use_device(device, threads or its_threads or 1)
+    where = use_device(device, threads or started.threads, started.device)
     test = train_transition(settings, folder, where, resume).sampling["test"].overall
     echo(f"{folder}: test SW1 {test.sw1:.4f} (floor {test.floor:.4f}), coverage {test.coverage:.1%}")
     if settings.encoder:
@@ -53,7 +53,7 @@ def transition(
 def verify(
     run: RunFolder,
     exact: Annotated[bool, Option("--exact", help="Fail unless the replay is equal bit for bit.")] = False,
-    device: options.Device = "cpu",
+    device: options.Device = "auto",
 ) -> None:
     """Replay a run's arrays from its weights, and compute its figures again from the arrays."""
     from report.runs.errors import ReadoutError
@@ -62,7 +62,8 @@ def verify(
     from train.transition.verify import verify_run
 
     finished = Finished.open(run)
-    verdict = verify_run(finished, use_device(device, finished.run.manifest.threads))
+    manifest = finished.run.manifest
+    verdict = verify_run(finished, use_device(device, manifest.threads, manifest.device))
     gap = f"within {verdict.largest_difference:.1g}, with {verdict.rerouted} rows at another centre"
     if exact and not verdict.exact:
         raise ReadoutError(f"{run}: the replay is not exact, only {gap}")

@@ -13,6 +13,7 @@ from latent_loops import LoopDetector, Recorder
 from report.runs.folder import Run
 from report.runs.transitions import read_transitions
 from report.scores.detector_summary import DetectorSummary
+from tests.train.cuda import needs_cuda
 
 
 def summary(folder):
@@ -86,6 +87,17 @@ def test_pacman_trains_from_recorded_frames_and_takes_them_as_they_come(train, t
     detector = LoopDetector.load(tmp_path / "run")
     assert frame.shape == (210, 160, 3)
     assert [detector.step(frame).looping for _ in range(3)] == [False, False, True]
+
+
+@needs_cuda
+@pytest.mark.parametrize(("env", "encoder"), [("seaquest", "mlp"), ("pacman", "keypoint"), ("pacman", "cnn")])
+def test_a_run_on_cuda_repeats_and_loads_on_the_cpu(train, quick, tmp_path, env, encoder):
+    quick.write_text(f"{quick.read_text()}base: {'pixels' if encoder == 'keypoint' else 'default'}\n")
+    for name in "ab":
+        assert train("detector", "--env", env, "--config", quick, "--device", "cuda", "--out-dir", tmp_path / name) == 0
+    assert summary(tmp_path / "a").encoder == encoder
+    assert hashes(tmp_path / "a") == hashes(tmp_path / "b")
+    assert LoopDetector.load(tmp_path / "a").rule.threshold == summary(tmp_path / "a").calibration.threshold
 
 
 def test_collect_draws_continuous_actions_independently(train, tmp_path):

@@ -3,7 +3,6 @@ import shutil
 
 import numpy as np
 import pytest
-import torch
 from typer.testing import CliRunner
 
 from report.runs.manifest import sha256
@@ -19,13 +18,6 @@ TINY = {
     "steps": 20,
     **{f"{part}_width": 16 for part in ("generator", "encoder", "joint", "marginal")},
 }
-
-
-@pytest.fixture(autouse=True)
-def _denormals_restored():
-    """Training flushes them for the whole thread, and Hypothesis then refuses to draw floats."""
-    yield
-    torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="session")

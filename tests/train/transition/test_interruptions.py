@@ -12,6 +12,7 @@ import assets
 from report.runs.errors import ReadoutError
 from report.runs.folder import Run
 from report.scores.summary import Summary
+from tests.train.cuda import needs_cuda
 from train.transition import objective
 from train.transition.trainer import Trainer
 
@@ -117,6 +118,28 @@ def test_a_resumed_run_keeps_its_threads(cli, recipe, tmp_path, monkeypatch):
     cli("transition", "--device", "cpu", "--out-dir", tmp_path / "run", "--resume")
     assert torch.get_num_threads() == 2
     torch.set_num_threads(1)
+
+
+def test_a_run_records_the_threads_that_ended_it(cli, recipe, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        stop_at(patch, 1)
+        cli("transition", "--config", recipe(steps=2), "--threads", 2, "--out-dir", tmp_path / "run")
+    cli("transition", "--out-dir", tmp_path / "run", "--resume", "--threads", 1)
+    assert Run.open(tmp_path / "run").manifest.threads == 1
+
+
+@needs_cuda
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+@pytest.mark.parametrize("base", ["encoder_shared_state", "structured"])
+def test_a_run_goes_on_and_is_verified_on_its_own_device(cli, recipe, tmp_path, monkeypatch, base, device):
+    arguments = "transition", "--config", recipe(base=base, steps=110), "--device", device, "--out-dir"
+    cli(*arguments, tmp_path / "whole")
+    with monkeypatch.context() as patch:
+        stop_at(patch, 105)
+        cli(*arguments, tmp_path / "broken")
+    cli("transition", "--out-dir", tmp_path / "broken", "--resume")
+    assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
+    assert "replay exactly" in cli("verify", tmp_path / "broken")
 
 
 def test_a_taken_folder_is_refused_before_the_data_is_read(cli, tiny_run):

@@ -5,6 +5,8 @@ import pytest
 import torch
 
 from benchmarks.plain_transition import PlainGan
+from tests.train.cuda import needs_cuda
+from train.devices import use_device
 from train.recipes import load_recipe
 from train.transition.config import TransitionConfig
 from train.transition.networks import count
@@ -183,3 +185,15 @@ def test_the_losses_never_read_the_device(make, name):
     for loss in (critic_loss, generator_loss):
         loss(trainer.model.to("meta"), trainer.critics.to("meta"), batch, trainer.config)[0].backward()
     assert all(parameter.grad.is_meta for parameter in trainer.model.parameters())
+
+
+@needs_cuda
+@pytest.mark.parametrize("name", ["encoder_shared_state", "encoder_separate", "structured"])
+def test_an_update_on_cuda_equals_the_cpus_and_never_waits(make, name):
+    here, there = make(name), make(name, use_device("cuda", 1))
+    torch.testing.assert_close(there.update(1), here.update(1), check_device=False, rtol=1e-3, atol=1e-5)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        there.update(2)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
