@@ -70,7 +70,7 @@ def test_real_kills_end_in_the_unbroken_result(cli, train, recipe, tmp_path):
 def test_resuming_needs_the_same_data_and_no_other_option(cli, recipe, episodes, tmp_path, monkeypatch):
     data = tmp_path / "mine.npz"
     np.savez(data, **episodes)
-    arguments = "transition", "--config", recipe(steps=110, control=True), "--data", data, "--device", "cpu"
+    arguments = "transition", "--config", recipe(steps=110, generator_lr=0.0006), "--data", data, "--device", "cpu"
     cli(*arguments, "--out-dir", tmp_path / "whole")
     with monkeypatch.context() as patch:
         stop_at(patch, 105)
