@@ -72,7 +72,8 @@ def main(command: str = "", *arguments: str) -> None:
     install(EXTRAS[command])
     if command == "test":
         install_programs()
-        run(PROGRAMS / "python", "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments)
+        workers = "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"  # else the longest test starts last
+        run(PROGRAMS / "python", "-m", "pytest", *workers, *arguments)
     elif command == "lint":
         for tool, *options in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
             run(PROGRAMS / tool, *options)

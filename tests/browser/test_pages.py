@@ -81,6 +81,7 @@ def test_no_page_overflows_and_axe_finds_nothing_serious(visit, file, width, sch
         found = Axe().run(reader.page, context={"exclude": [[".plot svg"]]}).response["violations"]
         serious = [(v["id"], v["nodes"][0]["html"][:200]) for v in found if v["impact"] in ("serious", "critical")]
         assert serious == [], reader.page.url
+        reader.article.evaluate("(article) => article.replaceChildren()")  # axe would walk its drawings at every page
 
 
 def test_with_scripts_off_the_text_tables_and_pictures_are_there(browser, file):

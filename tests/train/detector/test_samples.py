@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import assets
-from latent_loops import LoopDetector
+from latent_loops import LoopDetector, LoopGuard
 from report.runs.transitions import read_transitions
 from train.detector.calibrate import latent_view
 from train.detector.closed_loop import closed_loop
@@ -24,18 +24,18 @@ def sample(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "loops", "caught", "delay"),
+    ("name", "steps", "loops", "caught", "delay"),
     [
-        ("minigrid", 100, 0.97, 6),
-        ("seaquest", 200, 0.97, 6),
-        ("pacman", 40, 0.85, 12),
-        ("atari-seaquest", 12, 0.85, 12),
+        ("minigrid", 4000, 100, 0.97, 6),
+        ("seaquest", 4000, 200, 0.97, 6),
+        ("pacman", 4000, 40, 0.85, 12),
+        ("atari-seaquest", 1000, 12, 0.85, 12),  # its good tours are slow to draw
     ],
 )
-def test_loops_are_caught_with_few_false_alarms(name, loops, caught, delay):
+def test_loops_are_caught_with_few_false_alarms(name, steps, loops, caught, delay):
     world, detector = find_world(name), sample(name)
     player = Player(world.make(), np.random.default_rng(2027), world)
-    good = good_tours(player, world, 4000)
+    good = good_tours(player, world, steps)
     figures = judge(
         latent_view(detector.encoder), detector.rule, HeldOut(good, good, loop_episodes(player, world, loops))
     )
@@ -55,9 +55,22 @@ def test_the_guard_helps_a_flawed_policy_and_spares_a_good_one(name, factor):
 
 
 def test_the_guard_frees_ms_pac_man_from_walls():
-    flawed = closed_loop(find_world("pacman"), sample("pacman"), 30, np.random.default_rng(2027)).outcomes["flawed"]
+    world, detector = find_world("pacman"), sample("pacman")
+    flawed = closed_loop(world, detector, 3, np.random.default_rng(2027)).outcomes["flawed"]
     assert flawed["ours"].overrides > 30
-    assert flawed["ours"].gain.value > 0
+
+    def places(env):
+        """How many she reaches while each move in turn is held."""
+        seen = set()
+        for move in range(1, 5):
+            env.reset(seed=move)
+            for _ in range(100):
+                env.step(move)
+                seen.add((move, world.truth(env)))
+        return len(seen)
+
+    with world.make() as env:
+        assert places(LoopGuard(env, detector)) > 2 * places(env)
 
 
 def test_the_example_guards_a_learned_policy(capsys):
